@@ -1,0 +1,52 @@
+cmake_minimum_required(VERSION 3.20)
+project(Cruller VERSION 0.1.0 LANGUAGES C)
+
+option(CRULLER_WERROR "Treat compiler warnings as errors" OFF)
+option(CRULLER_TESTS "Build the tests" ON)
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_FLAGS_RELEASE "-O2")
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
+add_compile_options(-Wall -Wextra -Wshadow -Wvla -Wconversion -Wno-sign-conversion
+    -Wno-missing-field-initializers -ffp-contract=off $<$<BOOL:${CRULLER_WERROR}>:-Werror>)
+add_compile_definitions(_GNU_SOURCE CL_TARGET_OPENCL_VERSION=300
+    CRULLER_VERSION="${PROJECT_VERSION}")
+add_link_options(-Wl,--as-needed)
+include_directories(src include)
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(ELF REQUIRED IMPORTED_TARGET libelf)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+
+# Sets OUT to the C files under the given folders of src/.
+function(cruller_sources out)
+    list(TRANSFORM ARGN REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/src/\\1/*.c")
+    file(GLOB_RECURSE files CONFIGURE_DEPENDS ${ARGN})
+    set(${out} ${files} PARENT_SCOPE)
+endfunction()
+
+# The front half also compiles the builtin library at build time, so it is a library of its own.
+cruller_sources(front_sources base ir clc opt)
+add_library(cruller_front STATIC ${front_sources})
+target_link_libraries(cruller_front PUBLIC Threads::Threads m)
+
+cruller_sources(core_sources isa object spirv lower regalloc sim target compiler runtime)
+add_library(cruller_core STATIC ${core_sources})
+target_link_libraries(cruller_core PUBLIC cruller_front PkgConfig::ELF PkgConfig::YAML)
+
+file(GLOB products CONFIGURE_DEPENDS cmake/*.cmake)
+foreach(product ${products})
+    include(${product})
+endforeach()
+
+if(CRULLER_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

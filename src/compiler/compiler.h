@@ -1,0 +1,83 @@
+/* The compiler as the runtime and the command see it. Every function that takes a job runs under
+ * job_run, and what it returns lives in the job's arena. */
+#pragma once
+
+#include "base/launch.h"
+#include "clc/clc.h"
+
+typedef struct Backend Backend;
+
+/* A row of the one list of targets. */
+typedef struct Target {
+    const char *name;        /* "skl" */
+    const char *description; /* "Intel Skylake (Gen9)" */
+    bool is_simulated;
+    uint32_t max_group_size, local_memory_bytes;
+    const TargetDesc *desc;
+    const Backend *backend;
+    const void *model; /* the back end's own description of the device */
+} Target;
+
+const Target *target_list(size_t *count);
+/* By name, alias or PCI id; NULL if there is none. */
+const Target *target_find(const char *name);
+
+typedef struct Bytes {
+    const void *data;
+    size_t size;
+} Bytes;
+
+typedef enum InputKind {
+    INPUT_SOURCE,
+    INPUT_SPIRV,
+    INPUT_OBJECT,     /* from compiler_compile_object */
+    INPUT_LIBRARY,    /* from compiler_link with -create-library */
+    INPUT_EXECUTABLE, /* from compiler_build or compiler_link, or another compiler's */
+} InputKind;
+
+InputKind compiler_classify(Bytes input);
+
+typedef struct CompileRequest {
+    const Target *target;
+    const BuildOptions *options;
+    SourceText input; /* any kind, judged by its content */
+    const SourceText *headers;
+    uint32_t num_headers;
+} CompileRequest;
+
+/* Gives a program binary. */
+Bytes compiler_build(Job *job, const CompileRequest *request);
+Bytes compiler_preprocess(Job *job, const CompileRequest *request);
+Bytes compiler_compile_object(Job *job, const CompileRequest *request);
+Bytes compiler_link(Job *job, const Target *target, const BuildOptions *options,
+                    const Bytes *objects, uint32_t count);
+
+typedef struct KernelStats {
+    const char *name;
+    uint32_t lanes, instructions, sends, code_bytes, registers;
+    uint32_t spill_bytes, private_bytes, local_bytes;
+} KernelStats;
+
+/* These read any program binary. */
+const Target *compiler_binary_target(Job *job, Bytes binary);
+void compiler_disassemble(Job *job, Bytes binary, Buffer *out);
+KernelStats *compiler_stats(Job *job, Bytes binary, uint32_t *count);
+
+/* A binary that is ready to run. It lives in the arena of the job that loaded it. */
+typedef struct Executable {
+    const Target *target;
+    const KernelInfo *kernels;
+    uint32_t num_kernels;
+    size_t global_variable_bytes;
+    void *state; /* the back end's */
+} Executable;
+
+/* Fails the job if the binary is malformed or for another device. Keeps its own copy of it. */
+Executable *executable_load(Job *job, const Target *target, Bytes binary);
+/* Call before freeing the job. */
+void executable_unload(Executable *executable);
+/* Runs to the end on the calling thread and the pool; many threads may call it at once.
+ * On failure launch->message says why. */
+Status executable_launch(Executable *executable, uint32_t kernel, Launch *launch);
+/* The local size for a launch that was given none; reads the global size. */
+void executable_choose_local_size(const Executable *executable, uint32_t kernel, Launch *launch);

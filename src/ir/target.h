@@ -1,0 +1,40 @@
+/* What the shared passes know of a device. They test capabilities, never a device's name. */
+#pragma once
+
+#include "base/options.h"
+
+/* Facts that the builtin library may branch on at no cost. */
+typedef enum IrQuery {
+    /* Of the device. */
+    QUERY_HAS_SAMPLER,     /* IMAGE_SAMPLE, IMAGE_READ and IMAGE_WRITE */
+    QUERY_HAS_NATIVE_MATH, /* FEXP2, FLOG2, FSIN and FCOS */
+    QUERY_HAS_FAST_FMA,
+    QUERY_HAS_FAST_DOUBLES,
+    QUERY_F2I_SATURATES,
+    /* Of the build options. */
+    QUERY_FINITE_MATH,
+    QUERY_UNSAFE_MATH,
+    QUERY_CORRECTLY_ROUNDED_DIVIDE_SQRT,
+    QUERY_DENORMALS_ARE_ZERO,
+    NUM_QUERIES
+} IrQuery;
+
+typedef struct TargetDesc {
+    unsigned pointer_bytes;
+    uint32_t queries;       /* a bit for each IrQuery of the device that holds */
+    const char *extensions; /* as CL_DEVICE_EXTENSIONS gives them */
+    const char *features;   /* the __opencl_c_ macros of OpenCL C 3.0, with spaces between */
+    bool has_images;
+    bool has_calls;
+    bool ids_fit_32_bits;
+} TargetDesc;
+
+/* What the builder may assume while it folds. The builtin library is compiled without one. */
+typedef struct IrEnv {
+    const TargetDesc *target;
+    const BuildOptions *options;
+    bool ids_fit_32_bits;
+    bool uniform_groups;    /* so the local size is the enqueued one */
+    uint32_t local_size[3]; /* the enqueued size, or zeroes if unknown */
+    uint32_t lanes;         /* 0 until chosen */
+} IrEnv;

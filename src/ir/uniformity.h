@@ -1,0 +1,15 @@
+/* Finds the values that are the same in all the active lanes of a sub-group, and the places where
+ * lanes may part. */
+#pragma once
+
+#include "ir/ir.h"
+
+/* Returns one flag for each instruction, in `arena`. It is set for:
+ *   a value       that may differ between lanes;
+ *   an IF         whose condition may;
+ *   a jump        that some lanes of its target construct may take while others do not;
+ *   a LOOP        whose lanes may reach the next iteration by different CONTINUEs;
+ *   an END        whose lanes may arrive by different EXITs, or in different iterations.
+ * A kernel's parameters are uniform; any other function's, and the results of calls, vary. So does
+ * whatever is loaded from private memory. */
+bool *ir_find_varying(Arena *arena, const IrFunc *fn);

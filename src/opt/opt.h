@@ -1,0 +1,21 @@
+/* The optimiser. Each pass replaces a function's instructions and runs in about linear time. */
+#pragma once
+
+#include "ir/rewrite.h"
+
+/* Turns raw functions into optimised SSA, callees first. Afterwards no BUILTIN or QUERY is left
+ * (given an env), a function that no kernel reaches is a declaration, and a function that is still
+ * called has no barrier, image handle, sampler or sub-group operation in it or below it. Recursion,
+ * and a call of a function that was never defined, fail the job. */
+void opt_module(IrModule *module, const IrEnv *env);
+
+/* Removes unused values, phis, slots and constructs. */
+void opt_dce(IrModule *module, IrFunc *fn, const IrEnv *env);
+
+/* Emits the body of an SSA function of the module, or of function `index` of its library, in
+ * place of a call. */
+void opt_inline_func(Builder *b, const IrFunc *callee, const Value *args, Value *results);
+void opt_inline_builtin(Builder *b, uint32_t index, const Value *args, Value *results);
+
+/* Honours CRULLER_DEBUG's verify, dump and time. Call it after every pass. */
+void opt_pass_done(IrModule *module, const IrFunc *fn, const char *pass);

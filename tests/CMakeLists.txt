@@ -1,0 +1,18 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+include_directories(.)
+
+# Each file in unit/ is one cmocka program.
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.c)
+foreach(source ${unit_tests})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(test_${name} ${source})
+    target_link_libraries(test_${name} cruller_core PkgConfig::CMOCKA)
+    add_test(NAME unit/${name} COMMAND test_${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+endforeach()
+
+# Each file in suites/ adds one suite. Tests labelled "full" run only in `make test-full`.
+file(GLOB suites CONFIGURE_DEPENDS suites/*.cmake)
+foreach(suite ${suites})
+    include(${suite})
+endforeach()
