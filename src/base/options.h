@@ -27,5 +27,9 @@ typedef struct BuildOptions {
  * a build option. A known option with a bad or missing value fails the job. */
 unsigned options_take(Job *job, BuildOptions *options, const char *const *words, unsigned count);
 
-/* Splits the text at spaces outside quotes and takes every word, or fails the job. */
+/* Splits the text at spaces outside quotes and takes every word, or fails the job. NULL is
+ * empty. */
 void options_parse(Job *job, BuildOptions *options, const char *text);
+
+/* Appends the options, but for macros and include folders, in a form that options_parse reads. */
+void options_print(const BuildOptions *options, Buffer *out);

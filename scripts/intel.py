@@ -1,0 +1,82 @@
+"""Intel's tools, and a reader of zebins that shares nothing with Cruller's."""
+import re
+import struct
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from scripts.corpus import Program
+
+
+@dataclass(frozen=True)
+class Device:
+    ocloc: str
+    iga: str
+    driver: str  # ProductFamilyOverride
+
+
+DEVICES = {
+    "bdw": Device("bdw", "8", "bdw"),
+    "skl": Device("skl", "9", "skl"),
+    "icllp": Device("icllp", "11", "icllp"),
+    "tgllp": Device("tgllp", "12p1", "tgllp"),
+    "dg2": Device("dg2-g10", "12p71", "dg2"),
+    "pvc": Device("pvc", "12p72", "pvc"),
+}
+
+
+@dataclass(frozen=True)
+class Kernel:
+    name: str
+    code: bytes  # the kernel's symbol, which holds its callees too
+    lanes: int
+    scratch_bytes: int
+
+
+def ocloc_command(program: Program, device: str, output: Path) -> list[str]:
+    options = " ".join(f'"{word}"' if " " in word else word for word in program.options)
+    return ["ocloc", "compile", "-q", "-file", str(program.source), "-options", options,
+            "-device", DEVICES[device].ocloc, "--format", "zebin", "-output_no_suffix",
+            "-out_dir", str(output.parent), "-output", output.name]
+
+
+def read_kernels(binary: Path) -> list[Kernel]:
+    elf = binary.read_bytes()
+    table, entry_size, count, names_index = struct.unpack_from("<Q10xHHH", elf, 0x28)
+    headers = [struct.unpack_from("<I20xQQI", elf, table + i * entry_size) for i in range(count)]
+    contents = [elf[offset:offset + size] for _, offset, size, _ in headers]
+
+    def string(section: int, offset: int) -> str:
+        return contents[section][offset:contents[section].index(0, offset)].decode()
+
+    index = {string(names_index, header[0]): i for i, header in enumerate(headers)}
+    info = contents[index[".ze_info"]].decode()
+    listed = re.search(r"^kernels:.*?(?=^\w|\Z)", info, re.M | re.S)
+    entries = re.split(r"^ {0,2}- name: *", listed[0] if listed else "", flags=re.M)[1:]
+    symbols = index[".symtab"]
+    code = {string(headers[symbols][3], name): contents[section][value:value + size]
+            for name, section, value, size in struct.iter_unpack("<I2xHQQ", contents[symbols])
+            if section < count}
+    kernels = []
+    for entry in entries:
+        name = entry.split()[0].strip("'\"")
+        if name != "Intel_Symbol_Table_Void_Program":
+            lanes = re.findall(r"simd_size: *(\d+)", entry)[0]
+            scratch = re.findall(r"type: *scratch\s+usage: *\w+\s+size: *(\d+)", entry)
+            kernels.append(Kernel(name, code[name], int(lanes), sum(map(int, scratch))))
+    return kernels
+
+
+def instructions(listing: str) -> list[str]:
+    """The instructions of a listing, without labels, comments or alignment."""
+    lines = (" ".join(line.split("//")[0].split()) for line in listing.splitlines())
+    return [line for line in lines if line and not line.endswith(":")]
+
+
+def iga_listing(kernel: Kernel, device: str) -> str:
+    with tempfile.NamedTemporaryFile(suffix=".krn") as file:
+        file.write(kernel.code)
+        file.flush()
+        return subprocess.run(["iga64", "-d", f"-p={DEVICES[device].iga}", file.name],
+                              check=True, capture_output=True, text=True).stdout

@@ -1,0 +1,128 @@
+#!/usr/bin/env python3
+"""Runs self-checking OpenCL programs through piglit's cl-program-tester and Cruller's ICD.
+
+    tests/drivers/programs.py -d skl -m plain,spill -v switch calls
+
+A test that does not pass is a failure, unless tests/skips.tsv gives a reason.
+"""
+import argparse
+import csv
+import json
+import os
+import subprocess
+import sys
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from fnmatch import fnmatch
+from pathlib import Path
+
+TESTS = Path(__file__).resolve().parent.parent
+PIGLIT = Path(os.environ.get("PIGLIT_DIR", "/usr/lib/x86_64-linux-gnu/piglit"))
+SUITES = {
+    "cases": TESTS / "cases",
+    "execute": PIGLIT / "tests/cl/program/execute",
+    "build": PIGLIT / "tests/cl/program/build",
+    "generated": PIGLIT / "generated_tests/cl",
+    "api": PIGLIT / "bin",
+}
+MODES = ["plain", "spill", "simd=8", "simd=16", "simd=32", "block-ips", "calls"]
+
+
+@dataclass(frozen=True)
+class Run:
+    name: str
+    command: list[str]
+    device: str
+    mode: str
+
+
+def suite_commands(suite: str) -> dict[str, list[str]]:
+    """The command of each test, by name. The api suite holds piglit's tests that are in C."""
+    folder = SUITES[suite]
+    tester = PIGLIT / "bin/cl-program-tester"
+    if suite == "api":
+        return {f"api/{path.name}": [str(path)]
+                for path in sorted(folder.glob("cl-*")) if path != tester}
+    return {f"{suite}/{path.relative_to(folder).with_suffix('')}": [str(tester), str(path)]
+            for path in sorted(folder.rglob("*")) if path.suffix in (".cl", ".program_test")}
+
+
+def execute(run: Run, args: argparse.Namespace) -> tuple[str, str]:
+    """Returns the result and the output. A test with a skipped part counts as skipped."""
+    switches = "verify" if run.mode == "plain" else "verify," + run.mode.replace("+", ",")
+    environment = dict(os.environ, CRULLER_DEBUG=switches, PIGLIT_SOURCE_DIR=str(PIGLIT))
+    command = [str(args.build / "bin/cruller"), "exec", "-d", run.device, "--", *run.command]
+    try:
+        child = subprocess.run(command, env=environment, timeout=args.timeout, text=True,
+                               errors="replace", stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    except subprocess.TimeoutExpired:
+        return "timeout", ""
+    reports = [json.loads(line.removeprefix("PIGLIT: "), strict=False)
+               for line in child.stdout.splitlines() if line.startswith('PIGLIT: {"result"')]
+    if not reports or child.returncode < 0:
+        return "crash", child.stdout
+    result = reports[-1]["result"]
+    return "skip" if result == "pass" and '"skip"}' in child.stdout else result, child.stdout
+
+
+def listed_reason(run: Run, skips: list[dict[str, str]]) -> str:
+    return next((row["reason"] for row in skips if fnmatch(run.name, row["test"])
+                 and any(fnmatch(run.device, each) for each in row["devices"].split(","))), "")
+
+
+def first_complaint(output: str) -> str:
+    words = ("error", "cruller:", "Expecting", "Could not", "Failed")
+    return next((line.strip()[:160] for line in output.splitlines()
+                 if any(word in line for word in words)), "")
+
+
+def report(runs: list[Run], args: argparse.Namespace) -> Counter[str]:
+    with open(TESTS / "skips.tsv") as table:
+        skips = list(csv.DictReader(table, delimiter="\t"))
+    totals: Counter[str] = Counter()
+    with ThreadPoolExecutor(args.jobs) as pool:
+        for run, (result, output) in zip(runs, pool.map(lambda run: execute(run, args), runs)):
+            label, reason = f"{run.name} [{run.device}, {run.mode}]", listed_reason(run, skips)
+            if result == "pass" and not reason:
+                totals["passed"] += 1
+            elif result in ("skip", "fail") and reason:
+                totals["skipped"] += 1
+                print(f"skipped {label}: {reason}")
+            else:
+                totals["failed"] += 1
+                why = {"pass": "passes, yet skips.tsv lists it",
+                       "skip": "skips, and skips.tsv does not say why"}.get(result, result)
+                details = "\n" + output if args.verbose else first_complaint(output)
+                print(f"FAILED {label}: {why}. {details}", flush=True)
+    return totals
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__,
+                                     formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("names", nargs="*", help="parts of test names; the default is all")
+    parser.add_argument("-d", "--devices", default="skl", help="a comma list")
+    parser.add_argument("-m", "--modes", default="plain",
+                        help=f"a comma list of {', '.join(MODES)}; or all; + combines them")
+    parser.add_argument("-s", "--suites", default="cases,execute",
+                        help=f"a comma list of {', '.join(SUITES)}")
+    parser.add_argument("-v", "--verbose", action="store_true", help="show failing tests' output")
+    parser.add_argument("-j", "--jobs", type=int, default=len(os.sched_getaffinity(0)))
+    parser.add_argument("--timeout", type=float, default=120, help="seconds for one test")
+    parser.add_argument("--build", type=Path, default=TESTS.parent / "build")
+    args = parser.parse_args()
+
+    runs = [Run(name, command, device, mode)
+            for device in args.devices.split(",")
+            for mode in (MODES if args.modes == "all" else args.modes.split(","))
+            for suite in args.suites.split(",")
+            for name, command in suite_commands(suite).items()
+            if not args.names or any(part in name for part in args.names)]
+    totals = report(runs, args)
+    print(f"{totals['passed']} passed, {totals['failed']} failed, {totals['skipped']} skipped")
+    return 1 if totals["failed"] or not runs else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
