@@ -5,6 +5,8 @@
  * with that text, and `__ir_query(QUERY_X)` is a branch that costs nothing. */
 #pragma once
 
+#include "ir/immediates.h"
+
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #pragma OPENCL FP_CONTRACT OFF

@@ -20,6 +20,7 @@
 
 #include "base/job.h"
 #include "base/kernel_info.h"
+#include "ir/immediates.h"
 
 typedef uint32_t Value;
 enum { NO_VALUE = 0 }; /* instruction 0 is a NOP */
@@ -102,56 +103,6 @@ enum {
     IR_UNROLL_NEVER = 1,
     IR_UNROLL_FULLY = 0xffff,
 };
-
-enum { IR_FENCE_LOCAL = 1, IR_FENCE_GLOBAL = 2, IR_FENCE_IMAGE = 4 };
-
-typedef enum IrAtomic {
-    ATOMIC_ADD,
-    ATOMIC_SUB,
-    ATOMIC_AND,
-    ATOMIC_OR,
-    ATOMIC_XOR,
-    ATOMIC_SMIN,
-    ATOMIC_SMAX,
-    ATOMIC_UMIN,
-    ATOMIC_UMAX,
-    ATOMIC_XCHG,
-    ATOMIC_CMPXCHG,
-} IrAtomic;
-
-/* Add the dimension, 0-2, to those that have one. */
-typedef enum IrSysval {
-    /* i64. Under IrEnv.ids_fit_32_bits the builder makes them zext of the same sysval as i32. */
-    SYSVAL_GLOBAL_ID = 0,
-    SYSVAL_GLOBAL_SIZE = 3,
-    SYSVAL_GLOBAL_OFFSET = 6,
-    SYSVAL_GROUP_ID = 9,
-    SYSVAL_NUM_GROUPS = 12,
-    /* i32 */
-    SYSVAL_LOCAL_ID = 15,
-    SYSVAL_LOCAL_SIZE = 18,
-    SYSVAL_ENQUEUED_LOCAL_SIZE = 21,
-    SYSVAL_WORK_DIM = 24,
-    SYSVAL_LANES, /* the greatest size of a sub-group, a power of two */
-    SYSVAL_LANE,  /* sub-groups are runs of the linear local id */
-    /* ptr.global */
-    SYSVAL_PRINTF_BUFFER,
-    NUM_SYSVALS
-} IrSysval;
-
-typedef enum IrImageField {
-    /* i32, as in ImageView */
-    IMAGE_FIELD_WIDTH,
-    IMAGE_FIELD_HEIGHT,
-    IMAGE_FIELD_DEPTH,
-    IMAGE_FIELD_LAYERS,
-    IMAGE_FIELD_CHANNEL_ORDER,
-    IMAGE_FIELD_CHANNEL_TYPE,
-    /* Only without QUERY_HAS_SAMPLER: two i64 and a ptr.global. */
-    IMAGE_FIELD_ROW_PITCH,
-    IMAGE_FIELD_SLICE_PITCH,
-    IMAGE_FIELD_DATA,
-} IrImageField;
 
 typedef struct IrInst {
     uint8_t op;   /* IrOp */

@@ -2,22 +2,7 @@
 #pragma once
 
 #include "base/options.h"
-
-/* Facts that the builtin library may branch on at no cost. */
-typedef enum IrQuery {
-    /* Of the device. */
-    QUERY_HAS_SAMPLER,     /* IMAGE_SAMPLE, IMAGE_READ and IMAGE_WRITE */
-    QUERY_HAS_NATIVE_MATH, /* FEXP2, FLOG2, FSIN and FCOS */
-    QUERY_HAS_FAST_FMA,
-    QUERY_HAS_FAST_DOUBLES,
-    QUERY_F2I_SATURATES,
-    /* Of the build options. */
-    QUERY_FINITE_MATH,
-    QUERY_UNSAFE_MATH,
-    QUERY_CORRECTLY_ROUNDED_DIVIDE_SQRT,
-    QUERY_DENORMALS_ARE_ZERO,
-    NUM_QUERIES
-} IrQuery;
+#include "ir/immediates.h"
 
 typedef struct TargetDesc {
     unsigned pointer_bytes;
