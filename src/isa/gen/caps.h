@@ -1,0 +1,65 @@
+/* Intel's GPU cores and the devices built on them. Code outside isa/gen tests the capabilities,
+ * never the core. */
+#pragma once
+
+#include "base/bits.h"
+
+typedef enum GenCore {
+    GEN7,   /* Ivy Bridge */
+    GEN75,  /* Haswell */
+    GEN8,   /* Broadwell */
+    GEN9,   /* Skylake */
+    GEN11,  /* Ice Lake */
+    XE_LP,  /* Tiger Lake */
+    XE_HPG, /* Alchemist */
+    XE_HPC, /* Ponte Vecchio */
+    XE2,    /* Battlemage */
+    GEN_NUM_CORES
+} GenCore;
+
+typedef struct GenCaps {
+    GenCore core;
+    uint8_t reg_bytes;    /* 32 or 64 */
+    uint8_t num_flags;    /* 32-bit flag registers */
+    uint8_t min_lanes;    /* the narrowest kernel */
+    uint8_t send_lanes;   /* the most lanes in one memory message */
+    uint16_t max_regs;    /* 256 where a kernel may ask for the large register file; else 128 */
+    uint32_t local_bytes; /* the most local memory that a work-group may have */
+
+    bool has_int64;           /* :q and :uq */
+    bool has_double;          /* :df */
+    bool has_half;            /* :hf */
+    bool has_dword_mul;       /* mul of two :d sources; otherwise src1 is a word */
+    bool has_int_divide;      /* math.iqot and math.irem */
+    bool has_float_divide;    /* math.fdiv and math.pow */
+    bool has_ieee_macros;     /* madm, math.invm and math.rsqtm */
+    bool has_align1_ternary;  /* three-source instructions take strides, words and immediates */
+    bool has_aligned_regions; /* see "What splitting cannot cure" in split.h */
+    bool has_native_simd32;   /* 32 lanes of dwords fit one instruction */
+    bool has_swsb;            /* software tracks dependencies: GenInst.swsb */
+    uint8_t num_tokens;       /* of the software scoreboard */
+    bool has_fused_eus;
+
+    bool has_a64;        /* messages with 64-bit addresses */
+    bool has_split_send; /* a message may have a second payload in src[1] */
+    bool has_lsc;        /* GEN_MSG_LSC and its kin */
+    bool has_dataport;   /* the older memory messages */
+    bool has_sampler;
+    bool loads_own_payload; /* a prologue loads the local ids and the arguments */
+} GenCaps;
+
+extern const GenCaps gen_caps[GEN_NUM_CORES];
+
+typedef struct GenDevice {
+    char name[8];
+    char title[32];
+    GenCore core;
+    uint16_t product_family; /* as a zebin's note gives it */
+    uint16_t pci_id;         /* of a typical part */
+} GenDevice;
+
+/* The devices in order of age; NULL past the last. */
+const GenDevice *gen_device_at(unsigned index);
+/* By name, by any of ocloc's names for the same core, or by PCI id ("0x1912"); or NULL. */
+const GenDevice *gen_find_device(const char *name);
+const GenDevice *gen_device_of_family(uint32_t product_family);
