@@ -8,8 +8,7 @@
  *   a value       that may differ between lanes;
  *   an IF         whose condition may;
  *   a jump        that some lanes of its target construct may take while others do not;
- *   a LOOP        whose lanes may reach the next iteration by different CONTINUEs;
- *   an END        whose lanes may arrive by different EXITs, or in different iterations.
+ *   a LOOP or END that such a jump goes to, so that lanes wait there for the others.
  * A kernel's parameters are uniform; any other function's, and the results of calls, vary. So does
  * whatever is loaded from private memory. */
 bool *ir_find_varying(Arena *arena, const IrFunc *fn);
