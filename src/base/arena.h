@@ -76,4 +76,4 @@ void *vec_grow(Arena *arena, void *data, uint32_t *cap, size_t wanted, size_t el
 #define VEC_POP(vec) ((vec).data[--(vec).len])
 #define VEC_LAST(vec) ((vec).data[(vec).len - 1])
 #define VEC_EACH(item, vec) \
-    for (__typeof__((vec).data) item = (vec).data; item && item < (vec).data + (vec).len; item++)
+    for (__typeof__(*(vec).data) *item = (vec).data; item && item < (vec).data + (vec).len; item++)
