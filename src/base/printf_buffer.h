@@ -20,6 +20,16 @@ static inline uint32_t printf_item(PrintfKind kind, unsigned component_bytes, ui
     return kind | component_bytes << 4 | components << 8;
 }
 
+typedef struct PrintfConversion {
+    char flags[6];
+    int width, precision; /* -1 if not given */
+    unsigned bytes;       /* that the length modifier gives an integer */
+    char letter;          /* 0 if the format ends first */
+} PrintfConversion;
+
+/* Reads the conversion that starts at this '%', and returns what follows it. */
+const char *printf_parse(const char *percent, PrintfConversion *out);
+
 /* Empties a buffer that is aligned to 4 bytes and zeroed, or that was just printed. */
 void printf_buffer_reset(void *buffer, size_t size);
 

@@ -11,21 +11,23 @@
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #pragma OPENCL FP_CONTRACT OFF
 
+#define EXPORT(rules) __attribute__((overloadable, library(rules)))
+
 /* Exports exactly this overload. */
-#define BUILTIN __attribute__((overloadable, library(0)))
+#define BUILTIN EXPORT(0)
 
 /* Exports a scalar function, and its vector overloads by applying it to each component. A pointer
  * parameter then points to a vector, and steps through its components. */
-#define ELEMENTWISE __attribute__((overloadable, library(0x100)))
+#define ELEMENTWISE EXPORT(RULE_SCALAR_AND_VECTORS)
 
 /* As ELEMENTWISE, and also with scalars for all of these parameters: fmin(floatn, float) is
  * BROADCAST(ARG(1)). */
-#define BROADCAST(parameters) __attribute__((overloadable, library(0x100 | (parameters))))
+#define BROADCAST(parameters) EXPORT(RULE_SCALAR_AND_VECTORS | (parameters))
 #define ARG(index) (1 << (index))
 
 /* Elementwise, and returns int 0 or 1. Its vector overloads give 0 or -1, in integers as wide as
  * the components of the first argument. */
-#define RELATIONAL __attribute__((overloadable, library(0x300)))
+#define RELATIONAL EXPORT(RULE_SCALAR_AND_VECTORS | RULE_RELATIONAL)
 
 /* A function with no overloads that the compiler's passes find by name. */
 #define ROUTINE __attribute__((library(0)))
@@ -45,3 +47,13 @@
 /* The bits of x as a T of the same size. */
 #define AS(T, x) AS_EXPANDED(T, x)
 #define AS_EXPANDED(T, x) as_##T(x)
+
+/* Applies X(T, width) to each vector width; the second starts with the scalar, whose width is
+ * empty. */
+#define EACH_VECTOR(X, T) X(T, 2) X(T, 3) X(T, 4) X(T, 8) X(T, 16)
+#define EACH_WIDTH(X, T) X(T, ) EACH_VECTOR(X, T)
+
+/* Of integer types. */
+#define IS_SIGNED(T) ((T)-1 < 0)
+#define MAX_OF(T) ((T)(~0ul >> (64 - 8 * sizeof(T) + IS_SIGNED(T))))
+#define MIN_OF(T) ((T)~MAX_OF(T))

@@ -149,7 +149,9 @@ struct Stmt {
 
 typedef struct FunctionAttributes {
     bool is_overloadable;
-    bool is_elementwise; /* in the builtin library: it also applies to vectors, lane by lane */
+    /* library(RULES): the builtin library exports it. Its name is not brought into scope. */
+    bool is_library;
+    uint16_t library_rules;
     IrInlining inlining;
     uint32_t required_group_size[3], group_size_hint[3], required_lanes;
     Type *vector_hint;

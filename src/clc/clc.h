@@ -16,8 +16,10 @@ typedef struct ClcInput {
     uint32_t num_headers;
     const BuildOptions *options;
     const TargetDesc *target;
-    const IrLibrary *library; /* NULL while the library itself is compiled */
+    const IrLibrary *library; /* may be NULL */
     bool keep_exported;       /* lower exported functions too, not just what kernels reach */
+    bool is_library;   /* this is part of the builtin library, and may use its private names */
+    bool skips_bodies; /* take each function's definition as a declaration */
 } ClcInput;
 
 /* Checks all of the program, and lowers what is reached to raw functions. */

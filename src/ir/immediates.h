@@ -67,3 +67,16 @@ typedef enum IrQuery {
     QUERY_DENORMALS_ARE_ZERO,
     NUM_QUERIES
 } IrQuery;
+
+/* An argument of the library's conversions. */
+typedef enum IrRounding { ROUND_RTE, ROUND_RTZ, ROUND_RTP, ROUND_RTN } IrRounding;
+
+/* How a library function is exported; see builtins/library.h. */
+enum {
+    RULE_BROADCAST_MASK = 0xff, /* the parameters that may all stay scalar in a vector overload */
+    RULE_SCALAR_AND_VECTORS = 0x100,
+    RULE_ONLY_VECTORS = 0x200,
+    RULE_RELATIONAL = 0x400,
+    RULE_RETURNS_SIZE = 0x800,       /* a size_t, whatever the size of a pointer */
+    RULE_INLINE_IF_CONSTANT = 0x1000 /* a real call, unless the first argument is a constant */
+};

@@ -120,7 +120,12 @@ typedef struct IrSlot {
     const char *name;
 } IrSlot;
 
-typedef enum IrInlining { INLINE_AUTO, INLINE_ALWAYS, INLINE_NEVER } IrInlining;
+typedef enum IrInlining {
+    INLINE_AUTO,
+    INLINE_ALWAYS,
+    INLINE_NEVER,
+    INLINE_IF_CONSTANT, /* a builtin that stays a call unless its first argument is a constant */
+} IrInlining;
 
 /* Vectors are passed and returned as their components, and structs through private pointers.
  * A kernel has one parameter for each KernelArg, and nothing calls it: a front end puts the body
@@ -166,6 +171,7 @@ typedef struct IrModule {
     unsigned pointer_bytes;
     VEC(IrFunc *) funcs;
     VEC(IrGlobal) globals;
+    uint32_t *library_globals; /* 1 + the index of each object imported from the library */
 } IrModule;
 
 IrModule *ir_new_module(Job *job, const IrLibrary *library, unsigned pointer_bytes);
