@@ -20,10 +20,11 @@ add_compile_definitions(_GNU_SOURCE CL_TARGET_OPENCL_VERSION=300
 add_link_options(-Wl,--as-needed)
 include_directories(src include)
 
+include(GNUInstallDirs)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(ELF REQUIRED IMPORTED_TARGET libelf)
-pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+pkg_check_modules(ELF REQUIRED libelf)
+pkg_check_modules(YAML REQUIRED yaml-0.1)
 
 # Sets OUT to the C files under the given folders of src/.
 function(cruller_sources out)
@@ -38,13 +39,16 @@ add_library(cruller_front STATIC ${front_sources})
 target_link_libraries(cruller_front PUBLIC Threads::Threads m)
 
 cruller_sources(core_sources isa object spirv lower regalloc sim target compiler runtime)
+list(FILTER core_sources EXCLUDE REGEX "/compiler/api.c$")
 add_library(cruller_core STATIC ${core_sources})
-target_link_libraries(cruller_core PUBLIC cruller_front PkgConfig::ELF PkgConfig::YAML)
+target_link_libraries(cruller_core PUBLIC cruller_front ${ELF_LDFLAGS} ${YAML_LDFLAGS})
+target_include_directories(cruller_core SYSTEM PUBLIC ${ELF_INCLUDE_DIRS} ${YAML_INCLUDE_DIRS})
 
 file(GLOB products CONFIGURE_DEPENDS cmake/*.cmake)
 foreach(product ${products})
     include(${product})
 endforeach()
+include(packaging/package.cmake)
 
 if(CRULLER_TESTS)
     enable_testing()

@@ -13,16 +13,18 @@ from scripts.corpus import Program
 class Device:
     ocloc: str
     iga: str
-    driver: str  # ProductFamilyOverride
+    driver: str  # what the driver pretends to have, with no GPU
+    layout: str = "default"
 
 
 DEVICES = {
     "bdw": Device("bdw", "8", "bdw"),
     "skl": Device("skl", "9", "skl"),
+    "kbl": Device("kbl", "9", "kbl"),
     "icllp": Device("icllp", "11", "icllp"),
     "tgllp": Device("tgllp", "12p1", "tgllp"),
-    "dg2": Device("dg2-g10", "12p71", "dg2"),
-    "pvc": Device("pvc", "12p72", "pvc"),
+    "dg2": Device("dg2-g10", "12p71", "dg2", "2x4x16"),
+    "pvc": Device("pvc", "12p72", "pvc", "2x4x16"),
 }
 
 
@@ -32,6 +34,7 @@ class Kernel:
     code: bytes  # the kernel's symbol, which holds its callees too
     lanes: int
     scratch_bytes: int
+    arguments: dict[int, dict[str, str]]  # the fields of each that the payload has
 
 
 def ocloc_command(program: Program, device: str, output: Path) -> list[str]:
@@ -39,6 +42,12 @@ def ocloc_command(program: Program, device: str, output: Path) -> list[str]:
     return ["ocloc", "compile", "-q", "-file", str(program.source), "-options", options,
             "-device", DEVICES[device].ocloc, "--format", "zebin", "-output_no_suffix",
             "-out_dir", str(output.parent), "-output", output.name]
+
+
+def read_arguments(entry: str) -> dict[int, dict[str, str]]:
+    items = (dict(re.findall(r"(\w+): +(\S+)", item)) for item in entry.split("- "))
+    return {int(fields["arg_index"]): fields for fields in items
+            if fields.get("arg_type") in ("arg_bypointer", "arg_byvalue")}
 
 
 def read_kernels(binary: Path) -> list[Kernel]:
@@ -64,7 +73,8 @@ def read_kernels(binary: Path) -> list[Kernel]:
         if name != "Intel_Symbol_Table_Void_Program":
             lanes = re.findall(r"simd_size: *(\d+)", entry)[0]
             scratch = re.findall(r"type: *scratch\s+usage: *\w+\s+size: *(\d+)", entry)
-            kernels.append(Kernel(name, code[name], int(lanes), sum(map(int, scratch))))
+            kernels.append(Kernel(name, code[name], int(lanes), sum(map(int, scratch)),
+                                  read_arguments(entry)))
     return kernels
 
 

@@ -2,6 +2,8 @@
  * job_run, and what it returns lives in the job's arena. */
 #pragma once
 
+#include <cruller.h>
+
 #include "base/launch.h"
 #include "clc/clc.h"
 
@@ -21,11 +23,22 @@ typedef struct Target {
 const Target *target_list(size_t *count);
 /* By name, alias or PCI id; NULL if there is none. */
 const Target *target_find(const char *name);
+const Target *target_default(void);
 
 typedef struct Bytes {
     const void *data;
     size_t size;
 } Bytes;
+
+static inline Bytes source_bytes(SourceText source)
+{
+    return (Bytes){source.text, source.length};
+}
+
+static inline Bytes buffer_bytes(const Buffer *buffer)
+{
+    return (Bytes){buffer_text(buffer), buffer->len};
+}
 
 typedef enum InputKind {
     INPUT_SOURCE,
@@ -45,22 +58,20 @@ typedef struct CompileRequest {
     uint32_t num_headers;
 } CompileRequest;
 
-/* Gives a program binary. */
+/* Gives a program binary. An object or library is linked alone, and an executable is checked. */
 Bytes compiler_build(Job *job, const CompileRequest *request);
 Bytes compiler_preprocess(Job *job, const CompileRequest *request);
+/* An input that is already an object or a library is given back. */
 Bytes compiler_compile_object(Job *job, const CompileRequest *request);
 Bytes compiler_link(Job *job, const Target *target, const BuildOptions *options,
                     const Bytes *objects, uint32_t count);
 
-typedef struct KernelStats {
-    const char *name;
-    uint32_t lanes, instructions, sends, code_bytes, registers;
-    uint32_t spill_bytes, private_bytes, local_bytes;
-} KernelStats;
+typedef cruller_kernel KernelStats;
 
-/* These read any program binary. */
+/* The device that a binary, object or library was made for; NULL for source and SPIR-V. */
 const Target *compiler_binary_target(Job *job, Bytes binary);
-void compiler_disassemble(Job *job, Bytes binary, Buffer *out);
+/* These read any executable. `kernel` may be NULL, for all. */
+void compiler_disassemble(Job *job, Bytes binary, const char *kernel, Buffer *out);
 KernelStats *compiler_stats(Job *job, Bytes binary, uint32_t *count);
 
 /* A binary that is ready to run. It lives in the arena of the job that loaded it. */

@@ -18,6 +18,8 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 TESTS = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("CRULLER_BUILD", TESTS.parent / "build"))
+CRULLER = BUILD / "bin/cruller"
 PIGLIT = Path(os.environ.get("PIGLIT_DIR", "/usr/lib/x86_64-linux-gnu/piglit"))
 SUITES = {
     "cases": TESTS / "cases",
@@ -52,7 +54,7 @@ def execute(run: Run, args: argparse.Namespace) -> tuple[str, str]:
     """Returns the result and the output. A test with a skipped part counts as skipped."""
     switches = "verify" if run.mode == "plain" else "verify," + run.mode.replace("+", ",")
     environment = dict(os.environ, CRULLER_DEBUG=switches, PIGLIT_SOURCE_DIR=str(PIGLIT))
-    command = [str(args.build / "bin/cruller"), "exec", "-d", run.device, "--", *run.command]
+    command = [str(CRULLER), "exec", "-d", run.device, "--", *run.command]
     try:
         child = subprocess.run(command, env=environment, timeout=args.timeout, text=True,
                                errors="replace", stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
@@ -110,7 +112,6 @@ def main() -> int:
     parser.add_argument("-v", "--verbose", action="store_true", help="show failing tests' output")
     parser.add_argument("-j", "--jobs", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--timeout", type=float, default=120, help="seconds for one test")
-    parser.add_argument("--build", type=Path, default=TESTS.parent / "build")
     args = parser.parse_args()
 
     runs = [Run(name, command, device, mode)

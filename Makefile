@@ -1,0 +1,57 @@
+# The short way to everything. CMake does the work, and each target first installs the Debian
+# packages that it lacks.
+#
+#   make             build/bin/cruller and build/icd/cruller.icd
+#   make demo        draw a picture on a simulated GPU
+#   make test        the quick tests; test-full adds the long ones
+#   make bench       the corpus beside ocloc; BENCH='--help' lists the choices
+#   make lint        layers, formatting and static analysis
+#   make install     to PREFIX; `make deb` makes a package instead
+
+BUILD ?= build
+PREFIX ?= /usr/local
+CMAKE_FLAGS ?=
+CTEST = ctest --test-dir $(BUILD) --output-on-failure --no-tests=error -j $$(nproc)
+
+.PHONY: all with-tests demo test test-full bench lint install deb clean
+.NOTPARALLEL:
+
+all:
+	@scripts/install-packages build
+	@test -f $(BUILD)/build.ninja -a -z "$(CMAKE_FLAGS)" || \
+	    cmake -S . -B $(BUILD) -G Ninja -DCRULLER_TESTS=OFF $(CMAKE_FLAGS)
+	@cmake --build $(BUILD) --target products
+
+with-tests:
+	@scripts/install-packages build test package
+	@cmake -S . -B $(BUILD) -G Ninja -DCRULLER_TESTS=ON $(CMAKE_FLAGS)
+	@cmake --build $(BUILD)
+
+demo: all
+	$(BUILD)/bin/cruller compile examples/cruller.cl -d skl -o $(BUILD)/demo.bin --stats
+	$(BUILD)/bin/cruller run $(BUILD)/demo.bin --global 640x400 --out picture=$(BUILD)/demo.png
+	@echo "A simulated Skylake GPU drew $(BUILD)/demo.png"
+
+test: with-tests
+	$(CTEST) --label-exclude full
+
+test-full: with-tests
+	$(CTEST)
+
+bench: all
+	@scripts/install-packages test
+	python3 -m bench.compile --cruller $(BUILD)/bin/cruller $(BENCH)
+
+lint: with-tests
+	@scripts/install-packages lint
+	scripts/lint $(BUILD)
+
+install: all
+	cmake --install $(BUILD) --prefix $(PREFIX) --strip
+
+deb: all
+	@scripts/install-packages package
+	cd $(BUILD) && cpack -G DEB
+
+clean:
+	rm -rf $(BUILD)

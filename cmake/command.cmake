@@ -1,0 +1,33 @@
+# The cruller command and the C library.
+include(CheckCSourceRuns)
+pkg_check_modules(COMMAND_LIBS REQUIRED jansson libpng libelf yaml-0.1)
+
+cruller_sources(cli_sources cli)
+add_executable(cruller ${cli_sources})
+target_include_directories(cruller SYSTEM PRIVATE ${COMMAND_LIBS_INCLUDE_DIRS})
+target_link_libraries(cruller cruller_core)
+file(RELATIVE_PATH installed_libs ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_property(SOURCE src/cli/exec.c PROPERTY COMPILE_DEFINITIONS
+    CRULLER_ICD_NAME="libcruller-icd.so" CRULLER_BUILT_LIBS="../icd"
+    CRULLER_INSTALLED_LIBS="${installed_libs}")
+
+# Loading shared libraries takes longer than compiling a small program, so the command is static
+# wherever the system has the archives.
+set(CMAKE_REQUIRED_LINK_OPTIONS -static)
+set(CMAKE_REQUIRED_LIBRARIES ${COMMAND_LIBS_STATIC_LDFLAGS})
+check_c_source_runs("int main(void) { return 0; }" CRULLER_CAN_LINK_STATIC)
+unset(CMAKE_REQUIRED_LINK_OPTIONS)
+unset(CMAKE_REQUIRED_LIBRARIES)
+option(CRULLER_STATIC "Link the command statically" ${CRULLER_CAN_LINK_STATIC})
+if(CRULLER_STATIC)
+    target_link_libraries(cruller -static ${COMMAND_LIBS_STATIC_LDFLAGS})
+else()
+    target_link_libraries(cruller ${COMMAND_LIBS_LDFLAGS})
+endif()
+
+add_library(cruller_library SHARED src/compiler/api.c)
+target_link_libraries(cruller_library PRIVATE cruller_core)
+set_target_properties(cruller_library PROPERTIES OUTPUT_NAME cruller EXPORT_NAME cruller
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+    LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib)
+target_link_options(cruller_library PRIVATE -Wl,--exclude-libs,ALL)

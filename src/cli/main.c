@@ -1,0 +1,110 @@
+/* The cruller command: chooses a subcommand, runs it and reports how it ended. */
+#include <errno.h>
+#include <malloc.h>
+#include <signal.h>
+#include <stdlib.h>
+
+#include "cli/cli.h"
+
+static const Command *const commands[] = {&compile_command, &disasm_command,  &run_command,
+                                          &exec_command,    &devices_command, &ocloc_command};
+
+typedef struct Invocation {
+    Cli cli;
+    const char *const *words; /* the program's name first */
+    unsigned count;
+} Invocation;
+
+static void print_overview(FILE *out)
+{
+    fputs("Usage: cruller COMMAND [ARGUMENT...]\n\n"
+          "Compile OpenCL programs to machine code, and run them.\n\nCommands:\n",
+          out);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        fprintf(out, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
+    fputs("\nOptions:\n"
+          "  -h, --help  show this text, or after a command, its own\n"
+          "  --version   show the version\n\n"
+          "The exit status is 0 for success, 1 for bad input and 2 for bad usage.\n",
+          out);
+}
+
+static const Command *find_command(Cli *cli, const char *name)
+{
+    Suggestion suggestion = {name};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (!strcmp(name, commands[i]->name))
+            return commands[i];
+        suggestion_consider(&suggestion, commands[i]->name);
+    }
+    usage_error(cli, "unknown %s '%s'%s", name[0] == '-' ? "option" : "command", name,
+                suggestion_text(cli->arena, &suggestion));
+}
+
+static void dispatch(Job *job, void *context)
+{
+    Invocation *call = context;
+    Cli *cli = &call->cli;
+    bool is_link = call->count && !strcmp(path_stem(&job->arena, call->words[0]), "ocloc");
+    if (!is_link && call->count < 2) {
+        print_overview(stderr);
+        cli->exit_code = EXIT_BAD_USAGE;
+        return;
+    }
+    const char *name = is_link ? ocloc_command.name : call->words[1];
+    unsigned first = is_link ? 1 : 2;
+    if (!strcmp(name, "--version")) {
+        puts("cruller " CRULLER_VERSION);
+    } else if (!strcmp(name, "--help") || !strcmp(name, "-h") || !strcmp(name, "help")) {
+        if (call->count > first)
+            cli_print_help(find_command(cli, call->words[first]));
+        else
+            print_overview(stdout);
+    } else {
+        cli->command = find_command(cli, name);
+        if (cli_parse(cli, call->words + first, call->count - first))
+            cli->command->run(cli);
+        else
+            cli_print_help(cli->command);
+    }
+    if (fflush(stdout) != 0 || ferror(stdout))
+        diag_fatal(job, 0, "cannot write to standard output: %s", strerror(errno));
+}
+
+/* The process is short-lived, so memory that is freed is best kept: its pages are mapped. */
+static void tune_malloc(void)
+{
+#ifdef M_TOP_PAD
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 1 << 30);
+    mallopt(M_TOP_PAD, 16 << 20);
+#endif
+}
+
+static void do_nothing(int signal_number)
+{
+    (void)signal_number;
+}
+
+int main(int argc, char **argv)
+{
+    tune_malloc();
+    signal(SIGXFSZ, do_nothing); /* the write fails instead; unlike SIG_IGN, exec undoes this */
+    Job job;
+    job_init(&job);
+    Invocation call = {{&job, &job.arena}, (const char *const *)argv, (unsigned)argc};
+    Status status = job_run(&job, dispatch, &call);
+    int exit_code = call.cli.exit_code;
+    if (status != STATUS_OK || job.log.len) {
+        char *log = copy_log(&job);
+        print_log(log);
+        free(log);
+    }
+    if (status != STATUS_OK && exit_code == EXIT_BAD_USAGE) {
+        const Command *command = call.cli.command;
+        fprintf(stderr, "Try 'cruller %s%s--help'.\n", command ? command->name : "",
+                command ? " " : "");
+    }
+    job_free(&job);
+    return status != STATUS_OK && !exit_code ? EXIT_BAD_INPUT : exit_code;
+}

@@ -1,0 +1,36 @@
+/* What the compiler needs from a family of devices. */
+#pragma once
+
+#include "compiler/compiler.h"
+
+typedef VEC(KernelStats) KernelStatsList;
+
+struct Backend {
+    /* Fills in the family's devices, as many as there is room for, and returns how many. */
+    size_t (*describe)(Target *targets, size_t room);
+    /* The Target.model of a name, an alias or a PCI id; or NULL. */
+    const void *(*find_model)(const char *name);
+
+    /* Takes a module after opt_module. */
+    void (*compile)(IrModule *module, const IrEnv *env, const Target *target, Buffer *binary);
+
+    /* The rest take only binaries that it recognises, and fail the job if one is malformed. */
+    bool (*recognises)(Bytes binary);
+    const void *(*binary_model)(Job *job, Bytes binary);
+    void (*disassemble)(Job *job, Bytes binary, const char *kernel, Buffer *out);
+    KernelStatsList (*stats)(Job *job, Bytes binary);
+
+    /* Fills in all of the executable but its target. */
+    void (*load)(Job *job, Bytes binary, Executable *executable);
+    void (*unload)(Executable *executable);
+    Status (*launch)(Executable *executable, uint32_t kernel, Launch *launch);
+};
+
+extern const Backend gen_backend;
+
+/* NULL if no family knows the format. */
+const Backend *backend_of_binary(Bytes binary);
+/* NULL if no device of the list has that model. */
+const Target *target_of_model(const void *model);
+/* Fails the job unless the binary, object or library was made for the target. */
+void require_binary_target(Job *job, Bytes binary, const Target *target);

@@ -1,0 +1,117 @@
+/* Tells what kind of input some bytes are, and reads, loads and runs program binaries. */
+#include "compiler/backend.h"
+#include "compiler/container.h"
+
+static bool has_magic(Bytes input, const char magic[4])
+{
+    return input.size >= 4 && !memcmp(input.data, magic, 4);
+}
+
+InputKind compiler_classify(Bytes input)
+{
+    InputKind kind;
+    if (container_kind(input, &kind))
+        return kind;
+    if (has_magic(input, "\x03\x02\x23\x07") || has_magic(input, "\x07\x23\x02\x03"))
+        return INPUT_SPIRV;
+    /* Other people's binaries too, so that they are refused as such and not as bad source. */
+    bool is_binary = has_magic(input, "\177ELF") || has_magic(input, "!<ar") ||
+                     has_magic(input, "BC\xc0\xde") || has_magic(input, "CTNI");
+    return is_binary ? INPUT_EXECUTABLE : INPUT_SOURCE;
+}
+
+static const Backend *require_backend(Job *job, Bytes binary)
+{
+    const Backend *backend = backend_of_binary(binary);
+    if (!backend)
+        diag_fatal(job, 0,
+                   "the binary is in no format that Cruller reads (for Intel's, "
+                   "give ocloc one device and '--format zebin')");
+    return backend;
+}
+
+const Target *compiler_binary_target(Job *job, Bytes binary)
+{
+    InputKind kind = compiler_classify(binary);
+    if (kind == INPUT_SOURCE || kind == INPUT_SPIRV)
+        return NULL;
+    const Target *target =
+        container_kind(binary, &kind)
+            ? target_find(container_read(job, binary).device)
+            : target_of_model(require_backend(job, binary)->binary_model(job, binary));
+    if (!target)
+        diag_fatal(job, 0, "the binary is for a device that Cruller does not support");
+    return target;
+}
+
+void require_binary_target(Job *job, Bytes binary, const Target *target)
+{
+    const Target *actual = compiler_binary_target(job, binary);
+    if (!actual)
+        diag_fatal(job, 0, "the input is not a program binary");
+    if (actual != target)
+        diag_fatal(job, 0, "the binary is for %s, not %s", actual->name, target->name);
+}
+
+void compiler_disassemble(Job *job, Bytes binary, const char *kernel, Buffer *out)
+{
+    uint32_t before = out->len;
+    require_backend(job, binary)->disassemble(job, binary, kernel, out);
+    if (kernel && out->len == before)
+        diag_fatal(job, 0, "the binary has no kernel '%s'", kernel);
+}
+
+KernelStats *compiler_stats(Job *job, Bytes binary, uint32_t *count)
+{
+    KernelStatsList list = require_backend(job, binary)->stats(job, binary);
+    *count = list.len;
+    return list.data;
+}
+
+Executable *executable_load(Job *job, const Target *target, Bytes binary)
+{
+    require_backend(job, binary);
+    require_binary_target(job, binary, target);
+    Executable *executable = NEW(&job->arena, Executable);
+    executable->target = target;
+    target->backend->load(job, binary, executable);
+    return executable;
+}
+
+void executable_unload(Executable *executable)
+{
+    executable->target->backend->unload(executable);
+}
+
+Status executable_launch(Executable *executable, uint32_t kernel, Launch *launch)
+{
+    return executable->target->backend->launch(executable, kernel, launch);
+}
+
+/* The largest divisor that fills whole sub-groups, or failing that, the largest. */
+static size_t best_divisor(size_t size, size_t limit, size_t lanes)
+{
+    size_t largest = 0;
+    for (size_t divisor = MIN(size, limit); divisor; divisor--) {
+        if (size % divisor)
+            continue;
+        if (divisor % lanes == 0)
+            return divisor;
+        largest = MAX(largest, divisor);
+    }
+    return MAX(largest, 1);
+}
+
+void executable_choose_local_size(const Executable *executable, uint32_t kernel, Launch *launch)
+{
+    enum { USUAL_GROUP_SIZE = 256 };
+    const KernelInfo *info = &executable->kernels[kernel];
+    size_t room = MIN(info->max_group_size, USUAL_GROUP_SIZE);
+    for (unsigned i = 0; i < 3; i++) {
+        launch->local_size[i] =
+            info->required_group_size[0]
+                ? info->required_group_size[i]
+                : best_divisor(launch->global_size[i], room, i ? 1 : MAX(info->lanes, 1));
+        room /= MAX(launch->local_size[i], 1);
+    }
+}

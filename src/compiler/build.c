@@ -1,0 +1,121 @@
+/* The pipelines: from source, objects and libraries to a program binary. */
+#include "compiler/backend.h"
+#include "compiler/container.h"
+#include "compiler/link.h"
+#include "ir/library.h"
+#include "opt/opt.h"
+
+static ClcInput clc_input(const CompileRequest *request)
+{
+    return (ClcInput){request->input,   request->headers,      request->num_headers,
+                      request->options, request->target->desc, &builtin_library};
+}
+
+static IrModule *front_end(Job *job, const CompileRequest *request, bool keep_exported)
+{
+    if (compiler_classify(source_bytes(request->input)) == INPUT_SPIRV)
+        diag_fatal(job, 0, "'%s' is SPIR-V, which Cruller does not read", request->input.name);
+    ClcInput input = clc_input(request);
+    input.keep_exported = keep_exported;
+    return clc_compile(job, &input);
+}
+
+static Bytes generate_code(IrModule *module, const Target *target, const BuildOptions *options)
+{
+    IrEnv env = {target->desc, options, target->desc->ids_fit_32_bits, .uniform_groups = true};
+    VEC_EACH (fn, module->funcs)
+        env.uniform_groups &= !(*fn)->kernel || (*fn)->kernel->needs_uniform_groups;
+    opt_module(module, &env);
+    Buffer binary = {.arena = &module->job->arena};
+    target->backend->compile(module, &env, target, &binary);
+    return buffer_bytes(&binary);
+}
+
+Bytes compiler_build(Job *job, const CompileRequest *request)
+{
+    Bytes input = source_bytes(request->input);
+    switch (compiler_classify(input)) {
+    case INPUT_EXECUTABLE: require_binary_target(job, input, request->target); return input;
+    case INPUT_OBJECT:
+    case INPUT_LIBRARY: return compiler_link(job, request->target, request->options, &input, 1);
+    default:
+        return generate_code(front_end(job, request, false), request->target, request->options);
+    }
+}
+
+Bytes compiler_preprocess(Job *job, const CompileRequest *request)
+{
+    if (compiler_classify(source_bytes(request->input)) != INPUT_SOURCE)
+        diag_fatal(job, 0, "'%s' is not source code", request->input.name);
+    Buffer text = {.arena = &job->arena};
+    ClcInput input = clc_input(request);
+    clc_preprocess(job, &input, &text);
+    return buffer_bytes(&text);
+}
+
+Bytes compiler_compile_object(Job *job, const CompileRequest *request)
+{
+    Bytes program = source_bytes(request->input);
+    InputKind kind = compiler_classify(program);
+    if (kind == INPUT_EXECUTABLE)
+        diag_fatal(job, 0, "'%s' is already an executable", request->input.name);
+    if (kind == INPUT_OBJECT || kind == INPUT_LIBRARY) {
+        require_binary_target(job, program, request->target);
+        return program;
+    }
+    front_end(job, request, false); /* for its diagnostics, which are not given again */
+    BuildOptions quiet = *request->options;
+    quiet.no_warnings = true;
+    quiet.warnings_are_errors = quiet.create_library = false;
+    if (kind == INPUT_SOURCE) {
+        CompileRequest again = *request;
+        again.options = &quiet;
+        program = compiler_preprocess(job, &again);
+    }
+    Buffer options = {.arena = &job->arena};
+    options_print(&quiet, &options);
+    Container object = {INPUT_OBJECT, request->target->name};
+    VEC_PUSH(&job->arena, object.parts,
+             (ContainerPart){{request->input.name, program.data, program.size}, options.data});
+    return container_write(job, &object);
+}
+
+/* A linked program takes the liberties that all of its parts allow, and the care that any asks. */
+static void merge_options(BuildOptions *whole, const BuildOptions *part)
+{
+    whole->no_optimise |= part->no_optimise;
+    whole->correctly_rounded_divide_sqrt |= part->correctly_rounded_divide_sqrt;
+    whole->denormals_are_zero &= part->denormals_are_zero;
+    whole->mad_enable &= part->mad_enable;
+    whole->no_signed_zeros &= part->no_signed_zeros;
+    whole->finite_math &= part->finite_math;
+    whole->unsafe_math &= part->unsafe_math;
+    whole->fast_relaxed_math &= part->fast_relaxed_math;
+}
+
+/* The liberties among the link's own options are permissions, which we do not use. */
+Bytes compiler_link(Job *job, const Target *target, const BuildOptions *options,
+                    const Bytes *objects, uint32_t count)
+{
+    Container library = {INPUT_LIBRARY, target->name};
+    for (uint32_t i = 0; i < count; i++) {
+        Container object = container_read(job, objects[i]);
+        require_binary_target(job, objects[i], target);
+        VEC_EACH (part, object.parts)
+            VEC_PUSH(&job->arena, library.parts, *part);
+    }
+    if (!library.parts.len)
+        diag_fatal(job, 0, "there is nothing to link");
+
+    IrModule **modules = NEW_ARRAY(&job->arena, IrModule *, library.parts.len);
+    BuildOptions *parsed = NEW_ARRAY(&job->arena, BuildOptions, library.parts.len);
+    for (uint32_t i = 0; i < library.parts.len; i++) {
+        options_parse(job, &parsed[i], library.parts.data[i].options);
+        CompileRequest request = {target, &parsed[i], library.parts.data[i].program};
+        modules[i] = front_end(job, &request, true);
+        merge_options(&parsed[0], &parsed[i]);
+    }
+    IrModule *linked = link_modules(modules, library.parts.len);
+    return options->create_library ? container_write(job, &library)
+                                   : generate_code(linked, target, &parsed[0]);
+}

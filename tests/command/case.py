@@ -1,0 +1,58 @@
+"""The base of the command's tests, each of which works in an empty folder."""
+import os
+import resource
+import subprocess
+import tempfile
+import unittest
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Optional, Union
+
+from scripts.corpus import PROJECT
+from tests.drivers.programs import CRULLER
+
+EXAMPLES = PROJECT / "examples"
+FILL = "kernel void fill(global int *out) { out[get_global_id(0)] = 7; }\n"
+Word = Union[str, Path]
+
+
+class CommandCase(unittest.TestCase):
+    def setUp(self) -> None:
+        folder = tempfile.TemporaryDirectory(prefix="cruller test ")
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        self.write("fill.cl", FILL)
+
+    def write(self, name: str, contents: Union[str, bytes]) -> None:
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.folder / name).write_bytes(contents.encode() if isinstance(contents, str) else contents)
+
+    def read(self, name: str) -> bytes:
+        return (self.folder / name).read_bytes()
+
+    def files(self) -> set[str]:
+        return {str(path.relative_to(self.folder))
+                for path in self.folder.rglob("*") if not path.is_dir()}
+
+    def execute(self, command: Sequence[Word], status: int = 0, stdin: bytes = b"",
+                environment: Optional[dict[str, str]] = None,
+                file_limit: int = resource.RLIM_INFINITY) -> "subprocess.CompletedProcess[bytes]":
+        child = subprocess.run(
+            command, cwd=self.folder, input=stdin, capture_output=True, timeout=300,
+            env={**os.environ, **(environment or {})},
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (file_limit, file_limit)))
+        self.assertEqual(child.returncode, status, child.stdout + child.stderr)
+        return child
+
+    def output(self, *command: Word, **environment: str) -> str:
+        return self.execute(command, environment=environment).stdout.decode()
+
+    def cruller(self, words: str, *more: Word) -> str:
+        """Returns the output of a command that succeeds with nothing to complain of."""
+        child = self.execute([CRULLER, *words.split(), *more])
+        self.assertEqual(child.stderr, b"")
+        return child.stdout.decode()
+
+    def refuses(self, words: str, status: int, message: str) -> None:
+        with self.subTest(words):
+            self.assertIn(message, self.execute([CRULLER, *words.split()], status).stderr.decode())

@@ -1,0 +1,48 @@
+"""cruller ocloc, beside Intel's ocloc."""
+import sys
+
+from scripts.corpus import PROJECT
+from tests.command.case import CRULLER, CommandCase
+
+
+class Ocloc(CommandCase):
+    def outputs(self, command: list[str], words: list[str]) -> tuple[str, dict[str, list[str]]]:
+        """What it prints, and each file that it writes, with the members if it is an archive."""
+        printed = self.output(*command, "-file", "fill.cl", *words)
+        written = {}
+        for name in self.files() - {"fill.cl", "bin/ocloc"}:
+            if ".spv" not in name:
+                is_archive = self.read(name).startswith(b"!<arch>")
+                members = self.output("ar", "t", name).split() if is_archive else []
+                written[name] = [member for member in members if not member.startswith("pad_")]
+            (self.folder / name).unlink()
+        return printed, written
+
+    def test_names_match(self) -> None:
+        (self.folder / "bin").mkdir()
+        (self.folder / "bin/ocloc").symlink_to(CRULLER)
+        for words in ["-device skl", "-device KBL -q -output a.b -out_dir c/d", "-device 0x1912",
+                      "-device 9.2.9 -output_no_suffix", "-device skl -options_name -options -w",
+                      "-device skl,kbl", "-device skl:cfl -output fat", "-device gen9 -q"]:
+            with self.subTest(words):
+                self.assertEqual(self.outputs(["bin/ocloc", "compile"], words.split()),
+                                 self.outputs(["ocloc", "compile"], words.split()))
+
+    def test_members_are_each_devices_binary(self) -> None:
+        self.cruller("ocloc -q -file fill.cl -device skl,kbl")
+        self.output("ar", "x", "fill.ar")
+        for member, device in ("64.9.0.9", "skl"), ("64.9.1.9", "kbl"):
+            self.cruller(f"compile fill.cl -d {device}")
+            self.assertEqual(self.read(member), self.read("fill.bin"))
+            self.assertEqual(self.read("fill.ar").index(self.read(member)) % 8, 0)
+            self.output(sys.executable, "-m", "tests.drivers.intel_driver", device, member, "fill.ar",
+                        PYTHONPATH=str(PROJECT))
+
+    def test_what_cannot_be_honoured_is_an_error(self) -> None:
+        start = "ocloc -file fill.cl -device skl "
+        for words in "-32", "-spv_only", "-llvm_text", "--format patchtokens", "disasm":
+            self.refuses(start + words, 2, words)
+        self.refuses(start + "-internal_options -x", 2, "cannot honour")
+        self.refuses(start + "-options -nonsense", 1, "unknown build option")
+        self.refuses("ocloc -file fill.cl -device kbl:skl", 2, "not a device or a range")
+        self.assertEqual(self.files(), {"fill.cl"})
