@@ -17,7 +17,7 @@ float ridge(float3 p)
 float pastry(float3 p)
 {
     float plain = length((float2)(length(p.xz) - RING, 1.1f * p.y)) - TUBE;
-    return plain > 0.4f ? plain - 0.25f : 0.5f * (plain - 0.13f * ridge(p) + 0.04f);
+    return plain > 0.4f ? 0.9f * plain - 0.2f : 0.5f * (plain - 0.13f * ridge(p) + 0.04f);
 }
 
 float3 normal_at(float3 p)
@@ -72,7 +72,8 @@ float3 shade_table(float3 p, float3 light)
     cloth *= 0.45f + 0.55f * smoothstep(2.05f, 2.3f, length(p.xz + 0.15f * light.xz));
 
     float r = length(p.xz), slope = 1 - smoothstep(0.0f, 0.12f, fabs(r - 1.72f));
-    float3 china = mix(navy, (float3)(0.86f, 0.85f, 0.82f), smoothstep(0.015f, 0.03f, fabs(r - 1.95f)));
+    float off_band = smoothstep(0.015f, 0.03f, fabs(r - 1.95f));
+    float3 china = mix(navy, (float3)(0.86f, 0.85f, 0.82f), off_band);
     china *= 1 - 0.2f * slope * dot(p.xz, light.xz);
 
     float sky = smoothstep(-0.05f, 0.45f, length((float2)(r - RING, p.y)) - TUBE);
@@ -84,8 +85,8 @@ float3 trace(float2 screen)
 {
     const float3 eye = (float3)(0, 3.6f, -4.4f), right = (float3)(1, 0, 0);
     float3 light = normalize((float3)(-0.6f, 0.9f, -0.15f));
-    float3 ahead = normalize((float3)(0, -0.55f, 0) - eye);
-    float3 direction = normalize(1.7f * ahead + screen.x * right + screen.y * cross(right, ahead));
+    float3 ahead = normalize((float3)(0, -0.6f, 0) - eye);
+    float3 direction = normalize(1.55f * ahead + screen.x * right + screen.y * cross(right, ahead));
     float table = (-0.47f - eye.y) / direction.y, t = march(eye, direction, table);
     float3 p = eye + t * direction;
     return t < table ? shade_pastry(p, direction, light) : shade_table(p, light);

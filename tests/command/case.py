@@ -24,8 +24,9 @@ class CommandCase(unittest.TestCase):
         self.write("fill.cl", FILL)
 
     def write(self, name: str, contents: Union[str, bytes]) -> None:
-        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (self.folder / name).write_bytes(contents.encode() if isinstance(contents, str) else contents)
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(contents.encode() if isinstance(contents, str) else contents)
 
     def read(self, name: str) -> bytes:
         return (self.folder / name).read_bytes()

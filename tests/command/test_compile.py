@@ -45,7 +45,7 @@ class Outputs(CommandCase):
         self.write("out.bin", "old")
         self.write("broken.cl", BROKEN)
         self.refuses("compile broken.cl -d skl -o out.bin", 1, "broken.cl:3:10: error:")
-        full = self.execute([CRULLER, "compile", "fill.cl", "-dskl", "-oout.bin"], 1, file_limit=100)
+        full = self.execute([CRULLER, "compile", "fill.cl", "-dskl", "-oout.bin"], 1, file_limit=99)
         self.assertIn(b"cannot write 'out.bin'", full.stderr)
         self.assertEqual(self.read("out.bin"), b"old")
         self.assertEqual(self.files(), {"fill.cl", "broken.cl", "out.bin"})

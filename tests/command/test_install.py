@@ -21,7 +21,8 @@ class Install(CommandCase):
 
         library, = prefix.rglob("libcruller.so")
         self.output("sh", "-c", 'eval cc \\"\\$0\\" "$(pkg-config --cflags --libs cruller)"',
-                    EXAMPLES / "library/compile.c", PKG_CONFIG_PATH=str(library.parent / "pkgconfig"))
+                    EXAMPLES / "library/compile.c",
+                    PKG_CONFIG_PATH=str(library.parent / "pkgconfig"))
         self.assertEqual(self.output("./a.out", LD_LIBRARY_PATH=str(library.parent)),
                          self.output("example/compile"))
 
@@ -41,7 +42,7 @@ class Install(CommandCase):
         self.check_use(first.rename(self.folder / "moved"))
 
     def test_package(self) -> None:
-        self.output("cpack", "-G", "DEB", "--config", BUILD / "CPackConfig.cmake", "-B", self.folder)
+        self.output("cpack", "-GDEB", "--config", BUILD / "CPackConfig.cmake", "-B", self.folder)
         package, = self.folder.glob("cruller_*.deb")
         self.assertIn("libelf1", self.output("dpkg-deb", "--field", package, "Depends"))
         self.output("dpkg-deb", "--extract", package, "root")

@@ -35,8 +35,8 @@ class Ocloc(CommandCase):
             self.cruller(f"compile fill.cl -d {device}")
             self.assertEqual(self.read(member), self.read("fill.bin"))
             self.assertEqual(self.read("fill.ar").index(self.read(member)) % 8, 0)
-            self.output(sys.executable, "-m", "tests.drivers.intel_driver", device, member, "fill.ar",
-                        PYTHONPATH=str(PROJECT))
+            self.output(sys.executable, "-m", "tests.drivers.intel_driver", device, member,
+                        "fill.ar", PYTHONPATH=str(PROJECT))
 
     def test_what_cannot_be_honoured_is_an_error(self) -> None:
         start = "ocloc -file fill.cl -device skl "

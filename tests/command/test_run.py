@@ -19,7 +19,8 @@ def png(rows: list[bytes]) -> bytes:
 
     return (b"\x89PNG\r\n\x1a\n"
             + chunk(struct.pack(">4sIIBB3x", b"IHDR", len(rows[0]) // 3, len(rows), 8, 2))
-            + chunk(b"IDAT" + zlib.compress(b"".join(b"\0" + row for row in rows))) + chunk(b"IEND"))
+            + chunk(b"IDAT" + zlib.compress(b"".join(b"\0" + row for row in rows)))
+            + chunk(b"IEND"))
 
 
 class Run(CommandCase):

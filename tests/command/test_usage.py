@@ -51,7 +51,8 @@ class Usage(CommandCase):
     def test_devices(self) -> None:
         names = [line.split()[0] for line in self.cruller("devices").splitlines()]
         self.assertIn("skl", names)
-        self.assertEqual([each["name"] for each in json.loads(self.cruller("devices --json"))], names)
+        described = json.loads(self.cruller("devices --json"))
+        self.assertEqual([device["name"] for device in described], names)
 
     def on_terminal(self, no_color: str) -> bytes:
         reader, terminal = pty.openpty()
@@ -69,8 +70,8 @@ class Usage(CommandCase):
     def complete(self, line: str) -> list[str]:
         script = ('source "$1"; shift; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1));'
                   '_cruller "$1" "${@: -1}" "${@: -2:1}"; echo "${COMPREPLY[@]}"')
-        return self.output("bash", "-c", script, "bash", PROJECT / "packaging/cruller.bash", CRULLER,
-                           *line.split(" ")).split()
+        return self.output("bash", "-c", script, "bash", PROJECT / "packaging/cruller.bash",
+                           CRULLER, *line.split(" ")).split()
 
     def test_completion(self) -> None:
         self.assertEqual(self.complete("d"), ["disasm", "devices"])

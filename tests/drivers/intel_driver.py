@@ -26,7 +26,8 @@ class Driver:
         self.library = CDLL("libOpenCL.so.1")
         platform, self.device = c_void_p(), c_void_p()
         self.call("clGetPlatformIDs", 1, byref(platform), None)
-        self.call("clGetDeviceIDs", platform, c_uint64(DEVICE_TYPE_GPU), 1, byref(self.device), None)
+        self.call("clGetDeviceIDs", platform, c_uint64(DEVICE_TYPE_GPU), 1, byref(self.device),
+                  None)
         self.context = self.create("clCreateContext", None, 1, byref(self.device), None, None)
         self.queue = self.create("clCreateCommandQueue", self.context, self.device, c_uint64(0))
         self.buffer = self.create("clCreateBuffer", self.context, c_uint64(MEM_READ_WRITE),
@@ -70,7 +71,8 @@ class Driver:
         required = (c_size_t * 3).from_buffer(self.query(
             "clGetKernelWorkGroupInfo", kernel, self.device, KERNEL_COMPILE_WORK_GROUP_SIZE))
         group = required if required[0] else (c_size_t * 3)(32, 2, 1)
-        self.call("clEnqueueNDRangeKernel", self.queue, kernel, 3, None, group, group, 0, None, None)
+        self.call("clEnqueueNDRangeKernel", self.queue, kernel, 3, None, group, group,
+                  0, None, None)
 
     def run(self, binary: bytes, kernels: list[intel.Kernel]) -> None:
         program = self.create("clCreateProgramWithBinary", self.context, 1, byref(self.device),
