@@ -1,6 +1,3 @@
 # Lets the products link while some folders are still empty.
 target_link_options(cruller PRIVATE -Wl,--unresolved-symbols=ignore-all)
 target_link_options(cruller_library INTERFACE -Wl,--allow-shlib-undefined)
-if(NOT TARGET cruller_icd)
-    add_library(cruller_icd MODULE src/base/half.c)
-endif()

@@ -2,6 +2,7 @@
 
 #include <fenv.h>
 #include <locale.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -76,6 +77,34 @@ Status job_run(Job *job, void (*body)(Job *, void *), void *context)
     uselocale(callers_locale);
     freelocale(c_locale);
     return job->status;
+}
+
+typedef struct JobCall {
+    Job *job;
+    void (*body)(Job *, void *);
+    void *context;
+    Status status;
+} JobCall;
+
+static void *run_call(void *argument)
+{
+    JobCall *call = argument;
+    call->status = job_run(call->job, call->body, call->context);
+    return NULL;
+}
+
+Status job_run_on_new_stack(Job *job, void (*body)(Job *, void *), void *context)
+{
+    enum { STACK_BYTES = 32 << 20 };
+    JobCall call = {job, body, context, STATUS_NO_MEMORY};
+    pthread_attr_t attributes;
+    pthread_t thread;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    if (pthread_create(&thread, &attributes, run_call, &call) == 0)
+        pthread_join(thread, NULL);
+    pthread_attr_destroy(&attributes);
+    return call.status;
 }
 
 static void link_block(Job *job, HeapBlock *block)

@@ -51,6 +51,9 @@ void job_free(Job *job);
  * Everything that allocates from the job or fails it must be called under this. */
 Status job_run(Job *job, void (*body)(Job *job, void *context), void *context);
 
+/* The same on a thread with a large stack, for callers whose own may be small. */
+Status job_run_on_new_stack(Job *job, void (*body)(Job *job, void *context), void *context);
+
 /* For large arrays that are replaced often. Like realloc and free; job_free frees what is left. */
 void *job_realloc(Job *job, void *block, size_t size);
 void job_release(Job *job, void *block);

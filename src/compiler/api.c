@@ -75,7 +75,7 @@ cruller_result *cruller_compile(const char *device, const char *name, const void
     Call call = {device ? device : "", options, input, result};
     Job job;
     job_init(&job);
-    result->status = statuses[job_run(&job, compile, &call)];
+    result->status = statuses[job_run_on_new_stack(&job, compile, &call)];
     result->log = strdup(buffer_text(&job.log));
     job_free(&job);
     if (!result->log)

@@ -45,7 +45,7 @@ const Target *target_find(const char *name)
 
 const Target *target_default(void)
 {
-    return target_find("skl");
+    return target_find("cpu") ?: target_find("skl");
 }
 
 const Backend *backend_of_binary(Bytes binary)

@@ -1,0 +1,182 @@
+/* The commands that run kernels, and the application's native functions. */
+#include "base/printf_buffer.h"
+#include "runtime/command.h"
+#include "runtime/kernel.h"
+#include "runtime/memory.h"
+#include "runtime/svm.h"
+
+typedef struct Execution {
+    DeviceKernel kernel;
+    Launch launch;
+    _Alignas(max_align_t) LaunchArg args[];
+} Execution;
+
+/* A simulator has to be told of all the memory that a kernel may use. */
+static bool attach_memory(cl_command_queue queue, const KernelInfo *info, Launch *launch)
+{
+    if (info->uses_printf) {
+        launch->printf_buffer = (MemoryRange){calloc(1, PRINTF_BUFFER_BYTES), PRINTF_BUFFER_BYTES};
+        if (!launch->printf_buffer.data)
+            return false;
+        printf_buffer_reset(launch->printf_buffer.data, PRINTF_BUFFER_BYTES);
+    }
+    MemoryRange *shared = NULL;
+    bool is_listed = !queue->device->target->is_simulated ||
+                     svm_list(queue->object.context, &shared, &launch->num_shared);
+    launch->shared = shared;
+    return is_listed;
+}
+
+static cl_int run_kernel(cl_command_queue queue, void *payload)
+{
+    Execution *execution = payload;
+    DeviceKernel kernel = execution->kernel;
+    Launch *launch = &execution->launch;
+    Status status = attach_memory(queue, kernel.info, launch)
+                        ? executable_launch(kernel.executable, kernel.index, launch)
+                        : STATUS_NO_MEMORY;
+    if (launch->printf_buffer.data) {
+        printf_buffer_print(launch->printf_buffer.data, PRINTF_BUFFER_BYTES, stdout);
+        fflush(stdout);
+    }
+    free(launch->printf_buffer.data);
+    free((void *)launch->shared);
+    if (status == STATUS_OK)
+        return CL_COMPLETE;
+    context_report(queue->object.context, "%s: %s", kernel.info->name,
+                   *launch->message ? launch->message : "out of memory");
+    return status == STATUS_NO_MEMORY ? CL_OUT_OF_HOST_MEMORY : CL_OUT_OF_RESOURCES;
+}
+
+static cl_int check_args(cl_kernel kernel, const KernelInfo *info, const Target *target)
+{
+    for (uint32_t i = 0; i < info->num_args; i++)
+        REQUIRE(kernel->states[i].is_set, CL_INVALID_KERNEL_ARGS);
+    REQUIRE(kernel_local_bytes(kernel, info) <= target->local_memory_bytes, CL_OUT_OF_RESOURCES);
+    return CL_SUCCESS;
+}
+
+static cl_int set_global_size(Launch *launch, const TargetDesc *desc, const size_t *offset,
+                              const size_t *size)
+{
+    size_t limit = desc->ids_fit_32_bits ? UINT32_MAX : SIZE_MAX;
+    for (unsigned i = 0; i < 3; i++) {
+        bool is_used = i < launch->work_dim;
+        launch->global_size[i] = !is_used ? 1 : size ? size[i] : 0;
+        launch->global_offset[i] = is_used && offset ? offset[i] : 0;
+        REQUIRE(launch->global_size[i] <= limit, CL_INVALID_GLOBAL_WORK_SIZE);
+        REQUIRE(range_fits(launch->global_offset[i], launch->global_size[i], limit),
+                CL_INVALID_GLOBAL_OFFSET);
+    }
+    return CL_SUCCESS;
+}
+
+static cl_int set_local_size(Launch *launch, DeviceKernel kernel, const size_t *size)
+{
+    const KernelInfo *info = kernel.info;
+    const uint32_t *required = info->required_group_size;
+    if (!size && !required[0]) {
+        executable_choose_local_size(kernel.executable, kernel.index, launch);
+        return CL_SUCCESS;
+    }
+    size_t work_items = 1;
+    for (unsigned i = 0; i < 3; i++) {
+        size_t local = i >= launch->work_dim ? 1 : size ? size[i] : required[i];
+        REQUIRE(local <= kernel.executable->target->max_group_size, CL_INVALID_WORK_ITEM_SIZE);
+        REQUIRE(local && (!required[0] || local == required[i]), CL_INVALID_WORK_GROUP_SIZE);
+        REQUIRE(!info->needs_uniform_groups || launch->global_size[i] % local == 0,
+                CL_INVALID_WORK_GROUP_SIZE);
+        launch->local_size[i] = local;
+        work_items *= local;
+    }
+    return work_items <= info->max_group_size ? CL_SUCCESS : CL_INVALID_WORK_GROUP_SIZE;
+}
+
+static cl_int enqueue_kernel(const Enqueue *enqueue, cl_kernel kernel, cl_uint work_dim,
+                             const size_t *offset, const size_t *global, const size_t *local)
+{
+    TRY(command_check(enqueue));
+    cl_device_id device = enqueue->queue->device;
+    TRY(object_check(kernel, OBJECT_KERNEL, enqueue->queue->object.context));
+    DeviceKernel built = kernel_on_device(kernel, device);
+    REQUIRE(built.executable, CL_INVALID_PROGRAM_EXECUTABLE);
+    TRY(check_args(kernel, built.info, device->target));
+    REQUIRE(work_dim >= 1 && work_dim <= 3, CL_INVALID_WORK_DIMENSION);
+    Launch launch = {work_dim};
+    TRY(set_global_size(&launch, device->target->desc, offset, global));
+    if (!launch.global_size[0] || !launch.global_size[1] || !launch.global_size[2])
+        return command_enqueue(enqueue, NULL, NULL, 0, NULL, NULL);
+    TRY(set_local_size(&launch, built, local));
+
+    uint32_t num_args = built.info->num_args;
+    cl_event command =
+        command_new(enqueue, run_kernel, sizeof(Execution) + kernel->args_bytes, num_args + 1);
+    REQUIRE(command, CL_OUT_OF_HOST_MEMORY);
+    Execution *execution = command->payload;
+    launch.args = execution->args;
+    *execution = (Execution){built, launch};
+    kernel_copy_args(kernel, execution->args);
+    command_hold(command, kernel);
+    for (uint32_t i = 0; i < num_args; i++)
+        command_hold(command, kernel->states[i].memory);
+    return command_submit(command, enqueue);
+}
+
+cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint work_dim,
+                              const size_t *offset, const size_t *global, const size_t *local,
+                              EVENT_PARAMETERS)
+{
+    return enqueue_kernel(ENQUEUE(CL_COMMAND_NDRANGE_KERNEL), kernel, work_dim, offset, global,
+                          local);
+}
+
+cl_int clEnqueueTask(cl_command_queue queue, cl_kernel kernel, EVENT_PARAMETERS)
+{
+    const size_t one = 1;
+    return enqueue_kernel(ENQUEUE(CL_COMMAND_TASK), kernel, 1, NULL, &one, &one);
+}
+
+typedef struct NativeCall {
+    void (*function)(void *);
+    bool has_args;
+    _Alignas(max_align_t) char args[];
+} NativeCall;
+
+static cl_int run_native(cl_command_queue queue, void *payload)
+{
+    (void)queue;
+    NativeCall *call = payload;
+    call->function(call->has_args ? call->args : NULL);
+    return CL_COMPLETE;
+}
+
+cl_int clEnqueueNativeKernel(cl_command_queue queue, void (*function)(void *), void *args,
+                             size_t size, cl_uint num_buffers, const cl_mem *buffers,
+                             const void **places, EVENT_PARAMETERS)
+{
+    const Enqueue *enqueue = ENQUEUE(CL_COMMAND_NATIVE_KERNEL);
+    TRY(command_check(enqueue));
+    REQUIRE(function && list_is_consistent(args, size) && size <= PTRDIFF_MAX &&
+                list_is_consistent(buffers, num_buffers) && list_is_consistent(places, num_buffers),
+            CL_INVALID_VALUE);
+    REQUIRE(!queue->device->target->is_simulated, CL_INVALID_OPERATION);
+    for (cl_uint i = 0; i < num_buffers; i++) {
+        REQUIRE(range_fits((uintptr_t)places[i] - (uintptr_t)args, sizeof(void *), size),
+                CL_INVALID_VALUE);
+        if (buffers[i])
+            TRY(buffer_check(buffers[i], queue->object.context));
+    }
+    cl_event command = command_new(enqueue, run_native, sizeof(NativeCall) + size, num_buffers);
+    REQUIRE(command, CL_OUT_OF_HOST_MEMORY);
+    command->calls_application = true;
+    NativeCall *call = command->payload;
+    *call = (NativeCall){function, args};
+    if (args)
+        memcpy(call->args, args, size);
+    for (cl_uint i = 0; i < num_buffers; i++) {
+        void *data = buffers[i] ? buffers[i]->data : NULL;
+        memcpy(call->args + ((const char *)places[i] - (char *)args), &data, sizeof data);
+        command_hold(command, buffers[i]);
+    }
+    return command_submit(command, enqueue);
+}
