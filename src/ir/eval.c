@@ -63,6 +63,7 @@ static uint64_t eval_int(IrOp op, unsigned width, uint64_t x, uint64_t y)
 static double eval_float(IrOp op, IrType type, double x, double y, double z)
 {
     switch (op) {
+    case IR_IS_CONSTANT: return true;
     case IR_FADD: return x + y;
     case IR_FSUB: return x - y;
     case IR_FMUL: return x * y;

@@ -1,0 +1,3 @@
+/* The maths functions in double precision. */
+#define BITS 64
+#include "builtins/math/functions.h"
