@@ -35,6 +35,11 @@ typedef enum IrSysval {
     SYSVAL_LANE,  /* sub-groups are runs of the linear local id */
     /* ptr.global */
     SYSVAL_PRINTF_BUFFER,
+    /* Only after lower_pointers: the addresses of the data segments, and of the work-item's slots.
+     */
+    SYSVAL_CONSTANT_DATA,
+    SYSVAL_GLOBAL_DATA,
+    SYSVAL_FRAME,
     NUM_SYSVALS
 } IrSysval;
 

@@ -27,6 +27,7 @@ static bool value_varies(const Analysis *a, const IrInst *inst)
     case IR_PARAM: return !a->fn->kernel;
     case IR_SYSVAL:
         return inst->imm < SYSVAL_GLOBAL_SIZE || inst->imm == SYSVAL_LANE ||
+               inst->imm == SYSVAL_FRAME ||
                (inst->imm >= SYSVAL_LOCAL_ID && inst->imm < SYSVAL_LOCAL_SIZE);
     case IR_SLOT:
     case IR_CALL:

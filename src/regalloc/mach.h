@@ -21,6 +21,7 @@ typedef struct VregInfo {
      * values in it. A write to anything else replaces the whole, whichever lanes are active. */
     bool per_lane;
     bool never_merged;
+    uint8_t tag;    /* the target's */
     MachRef remake; /* its one write, which reads nothing and may be repeated instead of a reload */
 } VregInfo;
 

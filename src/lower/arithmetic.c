@@ -1,0 +1,231 @@
+#include "lower/lower.h"
+
+#include "ir/library.h"
+#include "opt/opt.h"
+
+enum { MAX_ROUTINE_PARAMS = 3 };
+
+/* What stands in for an instruction. */
+typedef enum Remedy {
+    KEEP,
+    WIDEN_HALF,
+    CONVERT_THROUGH_FLOAT,
+    WIDEN_INTEGER,
+    COUNT_BY_HALVES,
+    MULTIPLY_BY_HALVES,
+    DIVIDE_BY_RECIPROCAL,
+    CALL_ROUTINE,
+} Remedy;
+
+static const char *routine_for(const IrInst *inst, const LowerCaps *caps)
+{
+    bool wide = ir_type_bits(inst->type) == 64;
+    bool divides = !wide && caps->has_int_divide;
+    bool is_exact_enough =
+        caps->has_exact_divide || (!wide && (inst->flags & (IR_LOOSE | IR_APPROXIMATE)));
+    bool rounds = !wide || caps->has_double_rounding;
+    switch (inst->op) {
+    case IR_UDIV: return divides ? NULL : wide ? "__udiv64" : "__udiv32";
+    case IR_SDIV: return divides ? NULL : wide ? "__sdiv64" : "__sdiv32";
+    case IR_UREM: return divides ? NULL : wide ? "__urem64" : "__urem32";
+    case IR_SREM: return divides ? NULL : wide ? "__srem64" : "__srem32";
+    case IR_FDIV: return is_exact_enough ? NULL : wide ? "__divide_f64" : "__divide_f32";
+    case IR_FSQRT: return is_exact_enough ? NULL : wide ? "__sqrt_f64" : "__sqrt_f32";
+    case IR_FFLOOR: return rounds ? NULL : "__floor_f64";
+    case IR_FCEIL: return rounds ? NULL : "__ceil_f64";
+    case IR_FTRUNC: return rounds ? NULL : "__trunc_f64";
+    case IR_FRINT: return rounds ? NULL : "__rint_f64";
+    case IR_F2F: return inst->type == IR_F16 ? "__f64_to_f16" : NULL;
+    default: return NULL;
+    }
+}
+
+static Remedy conversion_remedy(const IrInst *inst, IrType from)
+{
+    if (inst->op == IR_BITCAST || (from != IR_F16 && inst->type != IR_F16) || from == IR_F32 ||
+        inst->type == IR_F32)
+        return KEEP;
+    return from == IR_F64 ? CALL_ROUTINE : CONVERT_THROUGH_FLOAT;
+}
+
+static Remedy remedy_for(const IrFunc *fn, const IrInst *inst, const LowerCaps *caps)
+{
+    unsigned bits = ir_type_bits(inst->type);
+    switch (ir_ops[inst->op].signature) {
+    case SIG_CONVERT: return conversion_remedy(inst, ir_type_of(fn, inst->args[0]));
+    case SIG_FLOAT_COMPARE: return ir_type_of(fn, inst->args[0]) == IR_F16 ? WIDEN_HALF : KEEP;
+    case SIG_FLOAT:
+        if (bits == 16)
+            return WIDEN_HALF;
+        if (routine_for(inst, caps))
+            return CALL_ROUTINE;
+        return inst->op == IR_FDIV && !caps->has_exact_divide && !caps->has_loose_divide
+                   ? DIVIDE_BY_RECIPROCAL
+                   : KEEP;
+    case SIG_INT: break;
+    default: return KEEP;
+    }
+    switch (inst->op) {
+    case IR_UDIV:
+    case IR_SDIV:
+    case IR_UREM:
+    case IR_SREM: return bits < 32 ? WIDEN_INTEGER : routine_for(inst, caps) ? CALL_ROUTINE : KEEP;
+    case IR_UMULHI:
+    case IR_SMULHI: return bits < 32 ? WIDEN_INTEGER : bits > 32 ? MULTIPLY_BY_HALVES : KEEP;
+    case IR_CLZ:
+    case IR_CTZ:
+    case IR_POPCOUNT: return bits < 32 ? WIDEN_INTEGER : bits > 32 ? COUNT_BY_HALVES : KEEP;
+    default: return KEEP;
+    }
+}
+
+static Value as_type(Builder *b, IrType type, Value x)
+{
+    return ir_type_of(b->fn, x) == type ? x : ir_convert(b, IR_BITCAST, type, x);
+}
+
+Value lower_call_routine(Builder *b, const char *name, IrType type, const Value *args)
+{
+    int32_t index = library_find(b->module->library, name);
+    CHECK(b->module->job, index != NO_BUILTIN);
+    IrFunc routine = library_func(b->module->library, (uint32_t)index);
+    CHECK(b->module->job, routine.num_params <= MAX_ROUTINE_PARAMS && routine.num_results == 1);
+    Value cast[MAX_ROUTINE_PARAMS], result;
+    for (uint32_t i = 0; i < routine.num_params; i++)
+        cast[i] = as_type(b, routine.param_types[i], args[i]);
+    opt_inline_builtin(b, (uint32_t)index, cast, &result);
+    return as_type(b, type, result);
+}
+
+/* Rounding twice is harmless when the first precision is over twice the second. FMA needs more. */
+static Value widen_half(Builder *b, const IrInst *inst, const Value *args)
+{
+    if (inst->op == IR_FNEG || inst->op == IR_FABS) {
+        Value bits = as_type(b, IR_I16, args[0]);
+        return as_type(b, IR_F16,
+                       inst->op == IR_FNEG ? ir_binary_imm(b, IR_XOR, bits, 0x8000)
+                                           : ir_binary_imm(b, IR_AND, bits, 0x7fff));
+    }
+    Value wide[3] = {0};
+    for (uint32_t i = 0; i < inst->num_args; i++)
+        wide[i] = ir_convert(b, IR_F2F, inst->op == IR_FMA ? IR_F64 : IR_F32, args[i]);
+    Value result =
+        ir_arith(b, inst->op, inst->flags & ~(unsigned)IR_CONTRACT, wide[0], wide[1], wide[2]);
+    return inst->type == IR_F16 ? ir_convert(b, IR_F2F, IR_F16, result) : result;
+}
+
+static Value convert_through_float(Builder *b, const IrInst *inst, Value x)
+{
+    bool from_half = ir_type_of(b->fn, x) == IR_F16;
+    Value single = ir_convert(b, from_half ? IR_F2F : inst->op, IR_F32, x);
+    return ir_convert(b, from_half ? inst->op : IR_F2F, inst->type, single);
+}
+
+static Value widen_integer(Builder *b, const IrInst *inst, const Value *args)
+{
+    unsigned bits = ir_type_bits(inst->type);
+    bool is_signed = inst->op == IR_SDIV || inst->op == IR_SREM || inst->op == IR_SMULHI;
+    Value x = ir_resize(b, IR_I32, args[0], is_signed), result;
+    Value y = inst->num_args > 1 ? ir_resize(b, IR_I32, args[1], is_signed) : NO_VALUE;
+    switch (inst->op) {
+    case IR_UMULHI:
+    case IR_SMULHI: result = ir_binary_imm(b, IR_LSHR, ir_binary(b, IR_IMUL, x, y), bits); break;
+    case IR_CLZ: result = ir_binary_imm(b, IR_ISUB, ir_unary(b, IR_CLZ, x), 32 - bits); break;
+    case IR_CTZ: result = ir_unary(b, IR_CTZ, ir_binary_imm(b, IR_OR, x, 1u << bits)); break;
+    default: result = ir_arith(b, inst->op, 0, x, y, NO_VALUE); break;
+    }
+    return ir_resize(b, inst->type, result, false);
+}
+
+static Value count_by_halves(Builder *b, IrOp op, Value x)
+{
+    Value low = ir_convert(b, IR_TRUNC, IR_I32, x), high = ir_convert(b, IR_HIGH, IR_I32, x);
+    Value first = op == IR_CLZ ? high : low;
+    Value in_first = ir_unary(b, op, first), in_second = ir_unary(b, op, op == IR_CLZ ? low : high);
+    Value sum = ir_binary(b, IR_IADD, in_first, in_second);
+    if (op != IR_POPCOUNT)
+        sum = ir_ternary(b, IR_SELECT, ir_binary_imm(b, IR_IEQ, first, 0), sum, in_first);
+    return ir_convert(b, IR_ZEXT, IR_I64, sum);
+}
+
+static Value half_of(Builder *b, IrOp half, Value x)
+{
+    return ir_convert(b, IR_ZEXT, IR_I64, ir_convert(b, half, IR_I32, x));
+}
+
+static Value multiply_by_halves(Builder *b, IrOp op, Value x, Value y)
+{
+    Value x0 = half_of(b, IR_TRUNC, x), x1 = half_of(b, IR_HIGH, x);
+    Value y0 = half_of(b, IR_TRUNC, y), y1 = half_of(b, IR_HIGH, y);
+    Value carry = half_of(b, IR_HIGH, ir_binary(b, IR_IMUL, x0, y0));
+    Value first = ir_binary(b, IR_IADD, ir_binary(b, IR_IMUL, x1, y0), carry);
+    Value first_low = half_of(b, IR_TRUNC, first), first_high = half_of(b, IR_HIGH, first);
+    Value second = ir_binary(b, IR_IADD, ir_binary(b, IR_IMUL, x0, y1), first_low);
+    Value high = ir_binary(b, IR_IADD, ir_binary(b, IR_IMUL, x1, y1), first_high);
+    high = ir_binary(b, IR_IADD, high, half_of(b, IR_HIGH, second));
+    if (op == IR_SMULHI) {
+        high =
+            ir_binary(b, IR_ISUB, high, ir_binary(b, IR_AND, ir_binary_imm(b, IR_ASHR, x, 63), y));
+        high =
+            ir_binary(b, IR_ISUB, high, ir_binary(b, IR_AND, ir_binary_imm(b, IR_ASHR, y, 63), x));
+    }
+    return high;
+}
+
+/* The divisor is scaled first where its reciprocal would leave the normal range. */
+static Value divide_by_reciprocal(Builder *b, const IrInst *inst, Value x, Value y)
+{
+    if (!(inst->flags & IR_APPROXIMATE)) {
+        Value size = ir_unary(b, IR_FABS, y), scale = ir_const_float(b, IR_F32, 1);
+        Value is_huge = ir_binary(b, IR_FLT, ir_const_float(b, IR_F32, 0x1p126), size);
+        scale = ir_ternary(b, IR_SELECT, is_huge, ir_const_float(b, IR_F32, 0x1p-2), scale);
+        Value is_tiny = ir_binary(b, IR_FLT, size, ir_const_float(b, IR_F32, 0x1p-126));
+        scale = ir_ternary(b, IR_SELECT, is_tiny, ir_const_float(b, IR_F32, 0x1p24), scale);
+        x = ir_binary(b, IR_FMUL, x, scale);
+        y = ir_binary(b, IR_FMUL, y, scale);
+    }
+    return ir_arith(b, IR_FMUL, inst->flags, x, ir_unary(b, IR_FRCP, y), NO_VALUE);
+}
+
+static bool lower_inst(Rewriter *r, Value old)
+{
+    const IrInst *inst = &r->old->insts[old];
+    const LowerCaps *caps = r->context;
+    Remedy remedy = remedy_for(r->old, inst, caps);
+    if (remedy == KEEP)
+        return false;
+    Builder *b = r->b;
+    Value args[3] = {0}, result = NO_VALUE;
+    for (uint32_t i = 0; i < inst->num_args; i++)
+        args[i] = rewrite_arg(r, old, i);
+    switch (remedy) {
+    case WIDEN_HALF: result = widen_half(b, inst, args); break;
+    case CONVERT_THROUGH_FLOAT: result = convert_through_float(b, inst, args[0]); break;
+    case WIDEN_INTEGER: result = widen_integer(b, inst, args); break;
+    case COUNT_BY_HALVES: result = count_by_halves(b, inst->op, args[0]); break;
+    case MULTIPLY_BY_HALVES: result = multiply_by_halves(b, inst->op, args[0], args[1]); break;
+    case DIVIDE_BY_RECIPROCAL: result = divide_by_reciprocal(b, inst, args[0], args[1]); break;
+    default: result = lower_call_routine(b, routine_for(inst, caps), inst->type, args); break;
+    }
+    rewrite_define(r, old, result);
+    return true;
+}
+
+static bool needs_remedy(const IrFunc *fn, const LowerCaps *caps)
+{
+    for (Value v = 1; v < fn->num_insts; v++)
+        if (remedy_for(fn, &fn->insts[v], caps) != KEEP)
+            return true;
+    return false;
+}
+
+void lower_arithmetic(IrModule *module, IrFunc *fn, const IrEnv *env, const LowerCaps *caps)
+{
+    /* A remedy may need remedies of its own, but only ever for simpler operations. */
+    enum { MAX_ROUNDS = 6 };
+    for (unsigned round = 0; needs_remedy(fn, caps); round++) {
+        CHECK(module->job, round < MAX_ROUNDS);
+        rewrite_func(module, fn, env, lower_inst, NULL, (void *)caps);
+        opt_pass_done(module, fn, "lower-arithmetic");
+    }
+}
