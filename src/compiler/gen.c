@@ -1,13 +1,9 @@
 /* Intel GPUs: target/gen writes zebins, and sim/gen runs them, whoever wrote them. */
+#include "target/gen/gen.h"
 #include "compiler/backend.h"
 #include "isa/gen/messages.h"
 #include "object/zebin.h"
 #include "sim/gen/sim.h"
-
-const TargetDesc *gen_target_desc(const GenCaps *caps);
-void gen_compile(IrModule *module, const IrEnv *env, const GenDevice *device, Buffer *zebin);
-
-enum { MAX_GROUP_SIZE = 256 };
 
 static const GenCaps *caps_of(const GenDevice *device)
 {
@@ -24,7 +20,7 @@ static size_t describe(Target *targets, size_t room)
             targets[count++] = (Target){.name = device->name,
                                         .description = device->title,
                                         .is_simulated = true,
-                                        .max_group_size = MAX_GROUP_SIZE,
+                                        .max_group_size = GEN_MAX_GROUP_SIZE,
                                         .local_memory_bytes = caps_of(device)->local_bytes,
                                         .desc = desc,
                                         .backend = &gen_backend,
@@ -141,7 +137,7 @@ static void load(Job *job, Bytes binary, Executable *executable)
     KernelInfo *kernels = NEW_ARRAY(&job->arena, KernelInfo, zebin->kernels.len);
     for (uint32_t i = 0; i < zebin->kernels.len; i++) {
         kernels[i] = zebin->kernels.data[i].info;
-        kernels[i].max_group_size = MAX_GROUP_SIZE;
+        kernels[i].max_group_size = GEN_MAX_GROUP_SIZE;
     }
     executable->kernels = kernels;
     executable->num_kernels = zebin->kernels.len;

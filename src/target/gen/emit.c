@@ -1,0 +1,216 @@
+/* Appends templates and their machine instructions, and tracks the scopes that they stand in. */
+#include "target/gen/select.h"
+
+static Arg virtual_arg(Vreg vreg, GenType type, unsigned stride)
+{
+    return (Arg){
+        .file = ARG_VIRTUAL, .vreg = vreg, .type = (uint8_t)type, .stride = (uint8_t)stride};
+}
+
+/* The parts of a varying value are consecutive virtual registers, tagged with their channel. */
+Arg gen_new_reg(Selector *s, GenType type, bool varying)
+{
+    GenFunc *f = s->f;
+    unsigned stride = MAX(gen_type_bytes(type), 4);
+    uint16_t size = (uint16_t)(varying ? stride * f->part_lanes : stride);
+    VregInfo info = {.size = size, .align = size, .file = FILE_GRF, .per_lane = varying};
+    Vreg first = mach_new_vreg(&f->mach, info);
+    for (unsigned part = 1; varying && part < f->num_parts; part++) {
+        info.tag = (uint8_t)(part * f->part_lanes);
+        mach_new_vreg(&f->mach, info);
+    }
+    return virtual_arg(first, type, varying ? stride : 0);
+}
+
+Arg gen_new_block(Selector *s, GenType type, unsigned size)
+{
+    uint16_t reg_bytes = s->f->caps->reg_bytes;
+    VregInfo info = {
+        .size = (uint16_t)align_up(size, reg_bytes), .align = reg_bytes, .file = FILE_GRF};
+    return virtual_arg(mach_new_vreg(&s->f->mach, info), type, gen_type_bytes(type));
+}
+
+Arg gen_new_flag(Selector *s)
+{
+    uint16_t size = s->f->lanes > 16 ? 4 : 2;
+    Vreg vreg =
+        mach_new_vreg(&s->f->mach, (VregInfo){.size = size, .align = size, .file = FILE_FLAG});
+    return (Arg){.file = ARG_FLAG, .vreg = vreg, .type = (uint8_t)unsigned_type(size)};
+}
+
+uint32_t gen_add_template(Selector *s, Template t)
+{
+    VEC_PUSH(s->arena, s->f->templates, t);
+    return (s->f->templates.len - 1) << PART_BITS;
+}
+
+GenOperand gen_operand(Arg arg, bool is_dst)
+{
+    if (arg.file == ARG_UNSET)
+        return (GenOperand){0};
+    if (arg.file == ARG_IMMEDIATE)
+        return gen_imm(arg.type, arg.imm);
+    GenFile file = arg.file == ARG_ARF || arg.file == ARG_FLAG ? GEN_ARF : GEN_GRF;
+    unsigned reg = arg.file == ARG_FLAG ? GEN_ARF_FLAG : arg.file == ARG_VIRTUAL ? 0 : arg.vreg;
+    GenOperand operand =
+        (is_dst ? gen_dst : gen_src)(file, reg, arg.offset, arg.type, arg.stride >> (arg.type & 3));
+    operand.negate = arg.negate || arg.invert;
+    operand.abs = arg.abs;
+    return operand;
+}
+
+static bool is_virtual(const Arg *arg)
+{
+    return arg->file == ARG_VIRTUAL || arg->file == ARG_FLAG;
+}
+
+static MachOperand operand_for(const Arg *arg, unsigned part, Role role, unsigned flags)
+{
+    return (MachOperand){.vreg = arg->vreg + (arg->stride ? part : 0),
+                         .flags = (uint8_t)flags,
+                         .role = (uint8_t)role};
+}
+
+MachRef gen_emit(Selector *s, Op op)
+{
+    GenFunc *f = s->f;
+    bool in_parts = op.dst.stride && !op.lanes;
+    Template t = {
+        .kind = op.kind,
+        .detail = op.detail,
+        .inst =
+            {
+                .op = (uint8_t)op.op,
+                .exec_size = (uint8_t)(in_parts ? f->part_lanes : MAX(op.lanes, 1)),
+                .channel = (uint8_t)op.channel,
+                .predicate = op.predicate.file ? GEN_PRED_NORMAL : GEN_PRED_NONE,
+                .invert_predicate = op.predicate.negate,
+                .condition = (uint8_t)op.condition,
+                .function = (uint8_t)op.function,
+                .no_mask = op.no_mask || !op.dst.stride,
+                .saturate = op.saturate,
+                .options = (uint16_t)op.options,
+                .dst = gen_operand(op.dst, true),
+            },
+    };
+    for (unsigned i = 0; i < 3 && op.src[i].file; i++)
+        t.inst.src[i] = gen_operand(op.src[i], false);
+    uint32_t data = gen_add_template(s, t);
+
+    MachRef ref = 0;
+    for (unsigned part = 0; part < (in_parts ? f->num_parts : 1); part++) {
+        MachOperand operands[5];
+        unsigned count = 0;
+        if (is_virtual(&op.dst))
+            operands[count++] = operand_for(
+                &op.dst, part, ROLE_DST, MACH_DEF | (op.updates && !op.flag.file ? MACH_USE : 0));
+        for (unsigned i = 0; i < 3; i++)
+            if (is_virtual(&op.src[i]))
+                operands[count++] = operand_for(&op.src[i], part, ROLE_SRC0 + i, MACH_USE);
+        if (op.flag.file)
+            operands[count++] =
+                operand_for(&op.flag, 0, ROLE_FLAG, MACH_DEF | (op.updates || part ? MACH_USE : 0));
+        else if (op.predicate.file)
+            operands[count++] = operand_for(&op.predicate, 0, ROLE_FLAG, MACH_USE);
+        MachInst head = {.flags = op.has_effect ? MACH_ORDERED : MACH_PURE,
+                         .data = data | part,
+                         .line = s->line};
+        ref = mach_insert(&f->mach, s->before, head, operands, count);
+    }
+    return ref;
+}
+
+Arg gen_emit_new(Selector *s, GenOpcode op, GenType type, Arg a, Arg b)
+{
+    Arg dst = gen_new_reg(s, type, a.stride || b.stride);
+    gen_emit(s, (Op){.op = op, .dst = dst, .src = {a, b}});
+    return dst;
+}
+
+static bool is_whole(const Selector *s, Arg arg, Arg like)
+{
+    const VregInfo *vregs = s->f->mach.vregs.data;
+    return arg.file == like.file && !arg.offset && !has_modifiers(arg) &&
+           arg.stride == like.stride && gen_type_bytes(arg.type) == gen_type_bytes(like.type) &&
+           vregs[arg.vreg].size == vregs[like.vreg].size &&
+           vregs[arg.vreg].per_lane == vregs[like.vreg].per_lane;
+}
+
+/* `to` is a whole register. A plain copy is left for the allocator to remove. */
+void gen_move(Selector *s, Arg to, Arg from)
+{
+    if (is_whole(s, from, to)) {
+        for (unsigned part = 0; part < (to.stride ? s->f->num_parts : 1); part++)
+            mach_insert_copy(&s->f->mach, s->before, mach_def(to.vreg + part),
+                             mach_use(from.vreg + part), s->line);
+        return;
+    }
+    if (gen_type_bytes(from.type) == 1 && gen_type_bytes(to.type) == 8)
+        from = gen_emit_new(s, GEN_MOV, lane_type(from.type), from, (Arg){0});
+    GenOpcode op = from.invert ? GEN_NOT : GEN_MOV;
+    from.invert = false;
+    if (!from.negate && !from.abs && gen_type_is_float(from.type))
+        from.type &= (uint8_t)~GEN_TYPE_FLOAT;
+    to.type =
+        (uint8_t)(gen_type_is_float(from.type) ? from.type
+                                               : lane_type(unsigned_type(gen_type_bytes(to.type)) |
+                                                           (from.type & GEN_TYPE_SIGNED)));
+    gen_emit(s, (Op){.op = op, .dst = to, .src = {from}});
+}
+
+MachRef gen_mark(Selector *s, MachKind kind, uint32_t label)
+{
+    return mach_insert(&s->f->mach, s->before, (MachInst){.kind = (uint8_t)kind, .label = label},
+                       NULL, 0);
+}
+
+void gen_open_scope(Selector *s, MachKind kind, uint32_t label)
+{
+    MachRef ref = gen_mark(s, kind, label);
+    if (kind == MACH_LOOP && !s->outer_loop) {
+        s->outer_loop = ref;
+        s->outer_loop_depth = s->scopes.len;
+    }
+    VEC_PUSH(s->arena, s->scopes, ++s->num_scopes);
+}
+
+void gen_close_scope(Selector *s)
+{
+    gen_mark(s, MACH_END_SCOPE, 0);
+    if (--s->scopes.len == s->outer_loop_depth)
+        s->outer_loop = 0;
+}
+
+bool gen_recall(const Selector *s, uint32_t cached, Arg *arg)
+{
+    if (!cached)
+        return false;
+    const Cached *entry = &s->cache.data[cached - 1];
+    *arg = entry->arg;
+    return entry->depth < s->scopes.len && s->scopes.data[entry->depth] == entry->serial;
+}
+
+uint32_t gen_remember_at(Selector *s, Arg arg, uint32_t depth)
+{
+    VEC_PUSH(s->arena, s->cache, {arg, depth, s->scopes.data[depth]});
+    return s->cache.len;
+}
+
+uint32_t gen_remember(Selector *s, Arg arg)
+{
+    return gen_remember_at(s, arg, s->scopes.len - 1);
+}
+
+MachRef gen_begin_invariant(Selector *s)
+{
+    MachRef resume = s->before;
+    if (!resume)
+        s->before = s->outer_loop;
+    return resume;
+}
+
+uint32_t gen_end_invariant(Selector *s, MachRef resume, Arg arg)
+{
+    s->before = resume;
+    return gen_remember_at(s, arg, (s->outer_loop ? s->outer_loop_depth : s->scopes.len) - 1);
+}

@@ -1,0 +1,88 @@
+/* One function on its way from IR to bytes: what selection, allocation and assembly share. */
+#pragma once
+
+#include "isa/gen/inst.h"
+#include "lower/pointers.h"
+#include "object/zebin.h"
+#include "regalloc/regalloc.h"
+
+enum { FILE_GRF = 1, FILE_FLAG };
+
+/* Which field of the template a MachOperand's place is added to. */
+typedef enum Role { ROLE_DST, ROLE_SRC0, ROLE_SRC1, ROLE_SRC2, ROLE_FLAG, ROLE_NONE } Role;
+
+/* r0 keeps the thread's header. The last register is the assembler's, and ends the thread. */
+enum { HEADER_REG = 0, NUM_REGS = 128, SPARE_REG = NUM_REGS - 1 };
+
+typedef enum TemplateKind {
+    TEMPLATE_PLAIN,
+    TEMPLATE_NOTHING,         /* only defines or uses its operands */
+    TEMPLATE_CALL,            /* of function `detail` */
+    TEMPLATE_SEGMENT_ADDRESS, /* the immediate is relocated to the SegmentKind `detail` */
+    TEMPLATE_SPILL_END,       /* src[1] becomes the offset of the scratch space after the spills */
+    TEMPLATE_SHUFFLE,         /* src[0] is a whole value, and src[1] has byte offsets into it */
+} TemplateKind;
+
+/* An instruction whose operands count from their virtual registers. A kernel that is wider than a
+ * message runs in parts, which share a template: MachInst.data is its index, then the part. */
+typedef struct Template {
+    GenInst inst;
+    TemplateKind kind;
+    uint32_t detail;
+} Template;
+
+enum { PART_BITS = 1 };
+
+typedef struct CodeFixup {
+    uint32_t offset; /* of the instruction */
+    TemplateKind kind;
+    uint32_t detail;
+    GenInst inst;
+} CodeFixup;
+
+/* A finished function. It lives in the job's arena. */
+typedef struct FuncCode {
+    unsigned lanes, num_regs; /* what it was compiled for */
+    bool fits, has_global_atomics;
+    Buffer bytes;
+    uint32_t start; /* in the kernel that is being linked */
+    VEC(CodeFixup) fixups;
+    MachClobbers clobbers;
+    /* By value, then by part. The return address follows the parameters. */
+    uint32_t *param_places, *result_places;
+    uint32_t spill_end; /* its own spills lie above its callees' */
+    uint32_t num_spilled;
+} FuncCode;
+
+typedef struct GenFunc {
+    Job *job;
+    const GenCaps *caps;
+    const IrModule *module;
+    const IrFunc *fn;
+    const bool *varying;
+    const FuncMemory *memory;
+    FuncCode *const *callees; /* by function */
+    ZebinKernel *kernel;      /* NULL unless it is one */
+    bool needs_float_mode, has_global_atomics;
+    unsigned lanes, part_lanes, num_parts;
+
+    MachFunc mach;
+    VEC(Template) templates;
+    MachRef entry, exit; /* define the parameters, and use the results */
+} GenFunc;
+
+/* Fills f->mach, and the payload and bindings of f->kernel. */
+void gen_select(GenFunc *f);
+
+/* Encodes an allocated function into `code`. */
+void gen_assemble(GenFunc *f, FuncCode *code);
+
+/* Estimates the most dwords that a lane keeps in registers at once. `of_callees` is by function. */
+unsigned gen_estimate_pressure(Arena *arena, const IrFunc *fn, const bool *varying,
+                               const unsigned *of_callees);
+
+/* Where the lanes' frames start in a thread's scratch space. Never 0, which would make one NULL. */
+static inline uint32_t gen_frames_start(const FuncCode *kernel, const FuncMemory *memory)
+{
+    return align_up32(MAX(kernel->spill_end, 1), MAX(memory->frame_align, 64));
+}

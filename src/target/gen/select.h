@@ -1,0 +1,247 @@
+/* Instruction selection, which walks the IR once.
+ *
+ * A varying value has a dword for each lane, or a qword, whatever its type; the bits above a narrow
+ * integer are undefined. A uniform value is a scalar, written whichever lanes are active. What a
+ * register region or a source modifier can express (extensions, halves, bytes, negation) emits
+ * nothing: the value is a view of another, and gets a register only where a reader needs one. */
+#pragma once
+
+#include "isa/gen/messages.h"
+#include "target/gen/func.h"
+
+typedef enum ArgFile {
+    ARG_UNSET,
+    ARG_VIRTUAL,
+    ARG_IMMEDIATE,
+    ARG_PHYSICAL, /* a general register that the allocator leaves alone */
+    ARG_ARF,
+    ARG_FLAG,     /* virtual too; `negate` inverts it */
+    ARG_DEFERRED, /* the comparison `vreg` of the IR, to be made where it is needed */
+} ArgFile;
+
+typedef struct Arg {
+    union {
+        uint64_t imm;
+        struct {
+            Vreg vreg; /* or the number of a register that is not virtual */
+            uint32_t offset;
+        };
+    };
+    uint8_t file;   /* ArgFile */
+    uint8_t type;   /* GenType; if narrower than the value, it is extended as its sign says */
+    uint8_t stride; /* bytes from lane to lane; 0 for a scalar */
+    bool negate, abs, invert;
+} Arg;
+
+/* One instruction for each part, or one alone if it is scalar or has its own `lanes`. */
+typedef struct Op {
+    GenOpcode op;
+    Arg dst, src[3];
+    Arg predicate;
+    Arg flag; /* receives the condition */
+    GenCondition condition;
+    unsigned function;
+    bool saturate;
+    bool no_mask; /* implied for a scalar */
+    bool updates; /* dst or flag keeps some of what it held */
+    bool has_effect;
+    unsigned lanes, channel;
+    unsigned options;
+    TemplateKind kind;
+    uint32_t detail;
+} Op;
+
+/* What a reader can do with a view. */
+enum {
+    TAKES_IMMEDIATE = 1,
+    TAKES_MODIFIERS = 2,
+    TAKES_INVERTED = 4,
+    TAKES_STRIDE = 8,
+    TAKES_ZERO_EXTENDED = 16,
+    TAKES_SIGN_EXTENDED = 32,
+    TAKES_EXTENDED = TAKES_ZERO_EXTENDED | TAKES_SIGN_EXTENDED,
+};
+
+/* A result that can be used again while the scope that made it is open. */
+typedef struct Cached {
+    Arg arg;
+    uint32_t depth, serial;
+} Cached;
+
+typedef struct ValueState {
+    Arg arg;
+    uint32_t cached;  /* its other form: a register for a view, a flag or a number for an i1 */
+    uint32_t made_by; /* the template that wrote it, plus 1, if that could saturate */
+    uint32_t num_uses;
+    Value user;       /* the first */
+    bool feeds_lanes; /* a uniform i1 that varying code reads, so that every flag bit counts */
+} ValueState;
+
+typedef struct Payload Payload;
+
+enum { NUM_CHANNEL_MASKS = 16 };
+
+typedef struct Selector {
+    GenFunc *f;
+    const IrFunc *fn;
+    Arena *arena;
+    ValueState *values;
+    SourceLine line;
+    MachRef before;       /* where instructions go; 0 is the end */
+    MachRef prologue_end; /* what goes before this is visible everywhere */
+    MachRef outer_loop;   /* the outermost that is open, or 0 */
+    uint32_t outer_loop_depth;
+    VEC(uint32_t) scopes; /* serial numbers */
+    uint32_t num_scopes;
+    VEC(Cached) cache;
+    uint32_t barrier_header, sampler_headers[NUM_CHANNEL_MASKS];
+    Arg *params;
+    Arg lane_ids;
+    Payload *payload;
+} Selector;
+
+/* emit.c: building instructions */
+Arg gen_new_reg(Selector *s, GenType type, bool varying);
+Arg gen_new_block(Selector *s, GenType type,
+                  unsigned size); /* whole registers, all lanes at once */
+Arg gen_new_flag(Selector *s);
+uint32_t gen_add_template(Selector *s, Template t);
+GenOperand gen_operand(Arg arg, bool is_dst);
+MachRef gen_emit(Selector *s, Op op);
+Arg gen_emit_new(Selector *s, GenOpcode op, GenType type, Arg a, Arg b); /* varying if a or b is */
+void gen_move(Selector *s, Arg to, Arg from);
+MachRef gen_mark(Selector *s, MachKind kind, uint32_t label);
+void gen_open_scope(Selector *s, MachKind kind, uint32_t label);
+void gen_close_scope(Selector *s);
+bool gen_recall(const Selector *s, uint32_t cached, Arg *arg);
+uint32_t gen_remember(Selector *s, Arg arg);
+uint32_t gen_remember_at(Selector *s, Arg arg, uint32_t depth);
+
+/* What is emitted between these goes ahead of all open loops. */
+MachRef gen_begin_invariant(Selector *s);
+uint32_t gen_end_invariant(Selector *s, MachRef resume, Arg arg);
+
+/* values.c: reading IR values */
+Arg gen_immediate(GenType type, uint64_t bits);
+Arg gen_view(Selector *s, Value v);
+Arg gen_read(Selector *s, Value v, GenType type, unsigned takes);
+Arg gen_read_packed(Selector *s, Value v); /* a whole per-lane register, as a message needs */
+Arg gen_scalar_constant(Selector *s, GenType type, uint64_t bits);
+Arg gen_result(Selector *s, Value v, GenType type); /* makes the register that holds v */
+void gen_find_components(const Selector *s, Value tuple, Value components[16]); /* its EXTRACTs */
+
+/* select_flags.c: values of type i1 */
+Arg gen_read_flag(Selector *s, Value v);
+Arg gen_read_mask(Selector *s, Value v); /* a dword of 0 or -1 */
+void gen_select_boolean(Selector *s, Value v);
+
+void gen_select_alu(Selector *s, Value v);
+void gen_select_lanes(Selector *s, Value v);
+void gen_select_memory(Selector *s, Value v);
+void gen_select_image(Selector *s, Value v);
+void gen_select_sync(Selector *s, Value v);
+
+/* send.c. Rows are whole per-lane registers; a result that is ARG_UNSET is read and dropped. */
+enum { MAX_ROWS = 8 };
+typedef struct Send {
+    GenMessage message;
+    Arg header;
+    Arg address[MAX_ROWS], data[MAX_ROWS], results[MAX_ROWS];
+    unsigned num_address, num_data, num_results;
+    bool is_scalar; /* one lane, whichever are active */
+    bool is_volatile;
+} Send;
+void gen_send(Selector *s, Send *send);
+
+/* payload.c: what the driver hands to a kernel */
+void payload_begin(Selector *s);
+void payload_finish(Selector *s);
+Arg payload_leaf(Selector *s, Value v); /* PARAM, ARG_BYTES or SYSVAL */
+Arg payload_of_arg(Selector *s, ZebinArgType type, uint32_t arg);
+unsigned payload_surface(Selector *s, uint32_t arg);
+unsigned payload_sampler(Selector *s, Value sampler);
+Arg payload_lane_ids(Selector *s);
+
+static inline const IrInst *inst_of(const Selector *s, Value v)
+{
+    return &s->fn->insts[v];
+}
+
+static inline bool is_varying(const Selector *s, Value v)
+{
+    return s->f->varying[v];
+}
+
+static inline GenType unsigned_type(unsigned bytes)
+{
+    return (GenType)log2_u64(bytes);
+}
+
+static inline GenType int_type(IrType type, bool is_signed)
+{
+    return (GenType)(unsigned_type(type == IR_I1 ? 4 : ir_type_bits(type) / 8) |
+                     (is_signed ? GEN_TYPE_SIGNED : 0));
+}
+
+static inline GenType natural_type(IrType type)
+{
+    return ir_is_float(type) ? (GenType)(int_type(type, false) | GEN_TYPE_FLOAT)
+                             : int_type(type, true);
+}
+
+/* The type in which an integer is written: never less than a dword. */
+static inline GenType lane_type(GenType type)
+{
+    return gen_type_is_float(type) || gen_type_bytes(type) == 8
+               ? type
+               : (GenType)(GEN_UD | (type & GEN_TYPE_SIGNED));
+}
+
+static inline Arg retype(Arg arg, GenType type)
+{
+    arg.type = (uint8_t)type;
+    return arg;
+}
+
+static inline Arg field_of(Arg arg, GenType type, unsigned offset)
+{
+    arg.offset += offset;
+    return retype(arg, type);
+}
+
+static inline Arg negated(Arg arg)
+{
+    arg.negate = !arg.negate;
+    return arg;
+}
+
+static inline Arg as_scalar(Arg arg)
+{
+    arg.stride = 0;
+    return arg;
+}
+
+static inline Arg imm_arg(GenType type, uint64_t bits)
+{
+    return (Arg){.file = ARG_IMMEDIATE, .type = (uint8_t)type, .imm = bits};
+}
+
+static inline Arg arf_arg(unsigned reg, GenType type, unsigned stride)
+{
+    return (Arg){.file = ARG_ARF, .vreg = reg, .type = (uint8_t)type, .stride = (uint8_t)stride};
+}
+
+static inline Arg header_dword(unsigned index)
+{
+    return (Arg){.file = ARG_PHYSICAL, .vreg = HEADER_REG, .offset = 4 * index, .type = GEN_UD};
+}
+
+static inline Arg whole_header(void)
+{
+    return (Arg){.file = ARG_PHYSICAL, .vreg = HEADER_REG, .type = GEN_UD, .stride = 4};
+}
+
+static inline bool has_modifiers(Arg arg)
+{
+    return arg.negate || arg.abs || arg.invert;
+}
