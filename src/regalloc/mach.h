@@ -58,6 +58,7 @@ enum {
     MACH_CALL = 8, /* destroys MachFunc.clobbers[label] of each file, between reading and writing */
     MACH_ORDERED = 16, /* keeps its order with the others that have this or MACH_READS_MEMORY */
     MACH_READS_MEMORY = 32,
+    MACH_PINNED = 64, /* nothing moves past it */
 };
 
 typedef struct MachInst {

@@ -112,9 +112,8 @@ MachRef gen_emit(Selector *s, Op op)
                 operand_for(&op.flag, 0, ROLE_FLAG, MACH_DEF | (op.updates || part ? MACH_USE : 0));
         else if (op.predicate.file)
             operands[count++] = operand_for(&op.predicate, 0, ROLE_FLAG, MACH_USE);
-        MachInst head = {.flags = op.has_effect ? MACH_ORDERED : MACH_PURE,
-                         .data = data | part,
-                         .line = s->line};
+        MachInst head = {
+            .flags = op.has_effect ? MACH_PINNED : MACH_PURE, .data = data | part, .line = s->line};
         ref = mach_insert(&f->mach, s->before, head, operands, count);
     }
     return ref;

@@ -74,6 +74,9 @@ typedef struct GenFunc {
 /* Fills f->mach, and the payload and bindings of f->kernel. */
 void gen_select(GenFunc *f);
 
+/* Starts messages early, as far as `num_regs` registers allow. */
+void gen_schedule(GenFunc *f, unsigned num_regs);
+
 /* Encodes an allocated function into `code`. */
 void gen_assemble(GenFunc *f, FuncCode *code);
 

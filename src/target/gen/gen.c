@@ -88,6 +88,7 @@ static bool allocate(GenFunc *f, FuncCode *code)
         bitset_set(files[1].reserved.words, reg);
     mach_remove_dead(&f->mach);
     regalloc_coalesce(&f->mach);
+    gen_schedule(f, f->kernel ? code->num_regs : code->num_regs / 2);
     for (unsigned i = 0; i < COUNT_OF(files); i++) {
         RegUsage usage;
         if (!regalloc_file(&f->mach, &files[i], &usage))

@@ -310,7 +310,7 @@ void payload_finish(Selector *s)
             VEC_PUSH(s->arena, operands,
                      {payload->regs.data[i], MACH_DEF | MACH_FIXED, ROLE_NONE,
                       reg_bytes + dimensions * id_bytes + i * reg_bytes});
-    MachInst head = {.flags = MACH_ORDERED,
+    MachInst head = {.flags = MACH_PINNED,
                      .data = gen_add_template(s, (Template){.kind = TEMPLATE_NOTHING})};
     f->entry = mach_insert(&f->mach, mach_next(&f->mach, 0), head, operands.data, operands.len);
 }

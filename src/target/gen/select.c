@@ -367,7 +367,7 @@ static void end_function(Selector *s, const Arg *results)
     Operands operands = {0};
     add_operands(s, &operands, s->params, s->fn->num_params, MACH_DEF, NULL);
     VEC_PUSH(s->arena, operands, {link.vreg, MACH_DEF, ROLE_NONE});
-    MachInst head = {.flags = MACH_ORDERED,
+    MachInst head = {.flags = MACH_PINNED,
                      .data = gen_add_template(s, (Template){.kind = TEMPLATE_NOTHING})};
     f->entry = mach_insert(&f->mach, mach_next(&f->mach, 0), head, operands.data, operands.len);
 
