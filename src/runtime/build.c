@@ -59,11 +59,16 @@ static cl_program_binary_type binary_type(Bytes binary)
     }
 }
 
-static void load_executable(Job *job, void *context)
+static void load_binary(Job *job, void *context)
 {
     Task *task = context;
     Bytes binary = {task->result.binary.data, task->result.binary.size};
-    task->result.executable = executable_load(job, task->device->target, binary);
+    const Target *target = task->device->target;
+    if (task->result.type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE)
+        task->result.executable = executable_load(job, target, binary);
+    else /* which checks an object or a library */
+        compiler_compile_object(job,
+                                &(CompileRequest){target, .input = {"", binary.data, binary.size}});
 }
 
 /* The executable gets a job of its own, so that it does not keep the compiler's memory alive.
@@ -74,7 +79,7 @@ static Status load(Task *task, Status (*run)(Job *, void (*)(Job *, void *), voi
     if (!loader)
         return STATUS_NO_MEMORY;
     job_init(loader);
-    Status status = run(loader, load_executable, task);
+    Status status = run(loader, load_binary, task);
     arena_free(&loader->scratch);
     return status;
 }
@@ -91,11 +96,11 @@ cl_int build_load(Build *build, cl_device_id device, Bytes binary)
     Task task = {.device = device, .result = {CL_BUILD_NONE, binary_type(binary)}};
     REQUIRE(task.result.type != CL_PROGRAM_BINARY_TYPE_NONE, CL_INVALID_BINARY);
     REQUIRE(blob_copy(&task.result.binary, binary.data, binary.size), CL_OUT_OF_HOST_MEMORY);
-    Status status = STATUS_OK;
-    if (task.result.type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE)
-        status = load(&task, job_run_on_new_stack);
+    Status status = load(&task, job_run_on_new_stack);
     if (status && task.result.loader)
         task.result.log = strdup(buffer_text(&task.result.loader->log));
+    if (!task.result.executable)
+        unload(&task.result);
     *build = task.result;
     return status_error(status, CL_INVALID_BINARY);
 }

@@ -1,0 +1,177 @@
+/* Building, linking, binaries, arguments and launches. */
+#include <stdio.h>
+#include <unistd.h>
+
+#include "fixture.h"
+
+static const char *log_of(cl_program program)
+{
+    static char log[4096];
+    OK(clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL));
+    return log;
+}
+
+/* Runs k(global int *) once, and releases the program. */
+static cl_int result_of(cl_program program)
+{
+    cl_kernel kernel = MAKE(clCreateKernel, program, "k");
+    cl_mem buffer = new_buffer(4, NULL);
+    OK(clSetKernelArg(kernel, 0, sizeof buffer, &buffer));
+    OK(launch(queue, kernel, 1, NULL));
+    cl_int result = read_int(queue, buffer, 0);
+    OK(clReleaseMemObject(buffer) | clReleaseKernel(kernel) | clReleaseProgram(program));
+    return result;
+}
+
+/* Releases the program. */
+static cl_program through_binary(cl_program program)
+{
+    size_t size = QUERY(size_t, clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES),
+           half = size / 2;
+    const unsigned char *binary = malloc(size);
+    OK(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL));
+    OK(clReleaseProgram(program));
+    EXPECT(CL_INVALID_BINARY, clCreateProgramWithBinary, context, 1, &device, &half, &binary, NULL);
+    program = MAKE(clCreateProgramWithBinary, context, 1, &device, &size, &binary, NULL);
+    free((void *)binary);
+    return program;
+}
+
+TEST(a_program_can_be_built_again_until_it_has_kernels)
+{
+    cl_program program = new_program(context, "kernel void k(global int *p) { *p = VALUE; }");
+    assert_int_equal(clBuildProgram(program, 0, NULL, "-nonsense", NULL, NULL),
+                     CL_INVALID_BUILD_OPTIONS);
+    assert_int_equal(clBuildProgram(program, 0, NULL, NULL, NULL, NULL), CL_BUILD_PROGRAM_FAILURE);
+    assert_non_null(strstr(log_of(program), "VALUE"));
+    EXPECT(CL_INVALID_PROGRAM_EXECUTABLE, clCreateKernel, program, "k");
+    OK(clBuildProgram(program, 0, NULL, "-DVALUE=1", NULL, NULL));
+    assert_string_equal(log_of(program), "");
+    cl_kernel kernel = MAKE(clCreateKernel, program, "k");
+    assert_int_equal(clBuildProgram(program, 0, NULL, "-DVALUE=2", NULL, NULL),
+                     CL_INVALID_OPERATION);
+    OK(clReleaseKernel(kernel));
+    OK(clBuildProgram(program, 0, NULL, "-DVALUE=3", NULL, NULL));
+    program = through_binary(program);
+    OK(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+    assert_int_equal(result_of(program), 3);
+}
+
+TEST(objects_and_libraries_link_after_being_stored)
+{
+    cl_program header = new_program(context, "int twice(int);");
+    cl_program user = new_program(
+        context, "#include \"a/b.h\"\nkernel void k(global int *p) { *p = twice(21); }");
+    cl_program part = new_program(context, "int twice(int x) { return 2 * x; }");
+    EXPECT(CL_INVALID_OPERATION, clLinkProgram, context, 0, NULL, NULL, 1, &user, NULL, NULL);
+    OK(clCompileProgram(user, 0, NULL, NULL, 1, &header, (const char *[]){"a/b.h"}, NULL, NULL));
+    OK(clCompileProgram(part, 0, NULL, NULL, 0, NULL, NULL, NULL, NULL));
+    cl_program failed = EXPECT(CL_LINK_PROGRAM_FAILURE, clLinkProgram, context, 0, NULL, NULL, 1,
+                               &user, NULL, NULL);
+    assert_non_null(strstr(log_of(failed), "twice"));
+    cl_program library =
+        MAKE(clLinkProgram, context, 0, NULL, "-create-library", 1, &part, NULL, NULL);
+    cl_program stored[] = {through_binary(user), through_binary(library)};
+    assert_int_equal(
+        QUERY(cl_uint, clGetProgramBuildInfo, stored[1], device, CL_PROGRAM_BINARY_TYPE),
+        CL_PROGRAM_BINARY_TYPE_LIBRARY);
+    assert_int_equal(result_of(MAKE(clLinkProgram, context, 0, NULL, NULL, 2, stored, NULL, NULL)),
+                     42);
+    OK(clReleaseProgram(header) | clReleaseProgram(part) | clReleaseProgram(failed) |
+       clReleaseProgram(stored[0]) | clReleaseProgram(stored[1]));
+}
+
+TEST(arguments_are_checked_and_captured_at_enqueue)
+{
+    cl_kernel kernel = new_kernel(
+        context, "kernel void k(global int *p, short n, local int *t) { *t = n; *p = *t; }", NULL);
+    cl_mem buffer = new_buffer(4, NULL);
+    assert_int_equal(clSetKernelArg(kernel, 1, 4, &(cl_int){1}), CL_INVALID_ARG_SIZE);
+    assert_int_equal(clSetKernelArg(kernel, 0, sizeof queue, &queue), CL_INVALID_MEM_OBJECT);
+    OK(clSetKernelArg(kernel, 0, sizeof buffer, &buffer));
+    OK(clSetKernelArg(kernel, 1, 2, &(cl_short){-4}));
+    assert_int_equal(launch(queue, kernel, 1, NULL), CL_INVALID_KERNEL_ARGS);
+    OK(clSetKernelArg(kernel, 2, SIZE_MAX, NULL));
+    assert_int_equal(launch(queue, kernel, 1, NULL), CL_OUT_OF_RESOURCES);
+    OK(clSetKernelArg(kernel, 2, 4, NULL));
+
+    cl_event gate = MAKE(clCreateUserEvent, context);
+    OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, SIZES(1), NULL, 1, &gate, NULL));
+    OK(clSetKernelArg(kernel, 1, 2, &(cl_short){5}));
+    OK(clReleaseKernel(kernel) | clSetUserEventStatus(gate, CL_COMPLETE));
+    assert_int_equal(read_int(queue, buffer, 0), -4);
+    OK(clReleaseMemObject(buffer) | clReleaseEvent(gate));
+}
+
+TEST(only_newer_languages_have_uneven_groups)
+{
+    const char *source =
+        "kernel void k(global int *p) { p[get_global_id(0)] = get_local_size(0); }";
+    cl_kernel old = new_kernel(context, source, NULL),
+              new = new_kernel(context, source, "-cl-std=CL3.0");
+    cl_mem buffer = new_buffer(40, NULL);
+    OK(clSetKernelArg(old, 0, sizeof buffer, &buffer) |
+       clSetKernelArg(new, 0, sizeof buffer, &buffer));
+    assert_int_equal(clEnqueueNDRangeKernel(queue, old, 1, NULL, SIZES(10), SIZES(4), NO_EVENTS),
+                     CL_INVALID_WORK_GROUP_SIZE);
+    OK(clEnqueueNDRangeKernel(queue, new, 1, NULL, SIZES(10), SIZES(4), NO_EVENTS));
+    assert_int_equal(read_int(queue, buffer, 7), 4);
+    assert_int_equal(read_int(queue, buffer, 9), 2);
+    OK(clReleaseMemObject(buffer) | clReleaseKernel(old) | clReleaseKernel(new));
+}
+
+TEST(printf_reaches_standard_output)
+{
+    cl_kernel kernel =
+        new_kernel(context, "kernel void k() { printf(\"%d %s\\n\", 7, \"up\"); }", NULL);
+    FILE *capture = tmpfile();
+    fflush(stdout);
+    int saved = dup(STDOUT_FILENO);
+    dup2(fileno(capture), STDOUT_FILENO);
+    cl_int error = launch(queue, kernel, 2, NULL) ?: clFinish(queue);
+    dup2(saved, STDOUT_FILENO);
+    OK(error);
+    char text[32] = "";
+    assert_int_equal(pread(fileno(capture), text, sizeof text - 1, 0), 10);
+    assert_string_equal(text, "7 up\n7 up\n");
+    OK(fclose(capture) | close(saved) | clReleaseKernel(kernel));
+}
+
+static void keep_message(const char *message, const void *data, size_t size, void *kept)
+{
+    (void)data, (void)size;
+    snprintf(kept, 256, "%s", message);
+}
+
+TEST(a_simulated_fault_fails_the_event_and_says_why)
+{
+    if (QUERY(cl_device_type, clGetDeviceInfo, device, CL_DEVICE_TYPE) == CL_DEVICE_TYPE_CPU)
+        skip();
+    char message[256] = "";
+    cl_context watched = MAKE(clCreateContext, NULL, 1, &device, keep_message, message);
+    cl_command_queue on = MAKE(clCreateCommandQueueWithProperties, watched, device, NULL);
+    cl_kernel kernel =
+        new_kernel(watched, "kernel void k(ulong p) { *(global int *)p = 1; }", NULL);
+    OK(clSetKernelArg(kernel, 0, 8, &(cl_ulong){4096}));
+    cl_event event;
+    OK(launch(on, kernel, 1, &event));
+    assert_int_equal(clFinish(on), CL_OUT_OF_RESOURCES);
+    assert_int_equal(status_of(event), CL_OUT_OF_RESOURCES);
+    assert_memory_equal(message, "k: ", 3);
+    OK(clFinish(on));
+    OK(clReleaseEvent(event) | clReleaseKernel(kernel) | clReleaseCommandQueue(on) |
+       clReleaseContext(watched));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_program_can_be_built_again_until_it_has_kernels),
+        cmocka_unit_test(objects_and_libraries_link_after_being_stored),
+        cmocka_unit_test(arguments_are_checked_and_captured_at_enqueue),
+        cmocka_unit_test(only_newer_languages_have_uneven_groups),
+        cmocka_unit_test(printf_reaches_standard_output),
+        cmocka_unit_test(a_simulated_fault_fails_the_event_and_says_why),
+    };
+    return cmocka_run_group_tests(tests, open_device, close_device);
+}
