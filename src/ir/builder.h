@@ -53,6 +53,12 @@ void ir_call(Builder *b, uint32_t func, const Value *args, Value *results);
 void ir_emit_tuple(Builder *b, IrInst head, const Value *args, uint32_t num_args,
                    uint32_t num_results, Value *out);
 
+/* Gives the components of a LOAD from a constant table or a kernel's by-value argument. */
+bool ir_fold_load(Builder *b, const IrInst *load, Value address, Value *out);
+
+/* Whether what is appended next may use the value. */
+bool ir_is_visible(const Builder *b, Value value);
+
 /* Openers return the label that jumps name. Code that is still reachable at ir_else or ir_end
  * exits to that construct's END with no values, so a loop repeats only by ir_continue. An IF that
  * is ended without ir_else gets an empty one. */

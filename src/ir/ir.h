@@ -23,7 +23,8 @@
 #include "ir/immediates.h"
 
 typedef uint32_t Value;
-enum { NO_VALUE = 0 }; /* instruction 0 is a NOP */
+enum { NO_VALUE = 0 }; /* instruction 0 is a NOP, and others may be */
+enum { IR_MAX_COMPONENTS = 16 };
 
 typedef enum IrType {
     IR_VOID,
@@ -180,7 +181,17 @@ uint32_t ir_add_func(IrModule *module, const char *name);
 uint32_t ir_add_global(IrModule *module, IrGlobal global);
 uint32_t ir_add_slot(IrModule *module, IrFunc *fn, IrSlot slot);
 
+/* Turns a comparison into its negation, if there is one. */
+bool ir_invert_compare(IrInst *inst);
+/* Takes constant PTR_ADDs off an address. */
+Value ir_split_address(const IrFunc *fn, Value address, int64_t *offset);
+
 static inline const Value *ir_args(const IrFunc *fn, const IrInst *inst)
+{
+    return inst->num_args <= 3 ? inst->args : fn->extra_args + inst->args[0];
+}
+
+static inline Value *ir_mutable_args(IrFunc *fn, IrInst *inst)
 {
     return inst->num_args <= 3 ? inst->args : fn->extra_args + inst->args[0];
 }

@@ -8,9 +8,10 @@
 
 typedef struct Rewriter Rewriter;
 
-/* Sees each reachable instruction but for the floating ones, PHI, ELSE and END. Returns false to
- * have it copied. Otherwise it has emitted the replacement, and given its value to rewrite_define
- * or rewrite_define_tuple; for an opener, it has replaced the whole construct and defined its phis.
+/* Sees each reachable instruction but for the floating ones, PHI, EXTRACT, ELSE and END. Returns
+ * false to have it copied. Otherwise it has emitted the replacement, and given its value to
+ * rewrite_define or rewrite_define_tuple; for an opener, it has replaced the whole construct and
+ * defined its phis.
  */
 typedef bool RewriteHook(Rewriter *r, Value old);
 
@@ -31,10 +32,37 @@ struct Rewriter {
 void rewrite_func(IrModule *module, IrFunc *fn, const IrEnv *env, RewriteHook *hook,
                   RewriteFloatHook *float_hook, void *context);
 
-Value rewrite_value(Rewriter *r, Value old);
+/* The same in steps, for a pass that walks the function itself. Finishing releases the scratch
+ * memory taken since the start. */
+typedef struct Rewrite {
+    Rewriter r;
+    Builder b;
+    IrFunc old;
+    ArenaMark mark;
+} Rewrite;
+
+void rewrite_start(Rewrite *w, IrModule *module, IrFunc *fn, const IrEnv *env);
+void rewrite_finish(Rewrite *w);
+
+/* Prepares to copy from any function into a builder, with no hooks. */
+void rewrite_begin(Rewriter *r, Builder *b, const IrFunc *old);
+/* Copies the instructions from `first` up to `end`, and may do so more than once. */
+void rewrite_range(Rewriter *r, Value first, Value end);
+
+Value rewrite_floating(Rewriter *r, Value old);
+
+static inline Value rewrite_value(Rewriter *r, Value old)
+{
+    return r->map[old] ? r->map[old] : rewrite_floating(r, old);
+}
+
 /* The new value of operand `index` of an old instruction. */
-Value rewrite_arg(Rewriter *r, Value old, uint32_t index);
-/* Emits the plain copy of an instruction that is not structure, and defines it. */
+static inline Value rewrite_arg(Rewriter *r, Value old, uint32_t index)
+{
+    return rewrite_value(r, ir_args(r->old, &r->old->insts[old])[index]);
+}
+
+/* Emits the plain copy of what a hook was shown, and defines it and its EXTRACTs. */
 void rewrite_copy(Rewriter *r, Value old);
 /* Defines the EXTRACTs of an old tuple, which the copy then passes over. */
 void rewrite_define_tuple(Rewriter *r, Value old, const Value *components);
