@@ -1,6 +1,9 @@
 /* The IR interpreter; see interp.h. Arithmetic is the constant folder's. */
 #include "ir/interp.h"
 
+#include <math.h>
+
+#include "base/launch.h"
 #include "ir/eval.h"
 #include "ir/library.h"
 
@@ -197,13 +200,23 @@ static void call(Interp *interp, InterpFrame *frame, const IrInst *inst)
 }
 
 /* Operations whose result follows from at most three operands. */
+static uint64_t image_field(const ImageView *image, IrImageField field)
+{
+    uint64_t fields[] = {image->width,     image->height,        image->depth,
+                         image->layers,    image->channel_order, image->channel_type,
+                         image->row_pitch, image->slice_pitch,   (uintptr_t)image->data};
+    return fields[field];
+}
+
 static uint64_t compute(Interp *interp, const InterpFrame *frame, const IrInst *inst)
 {
-    if (inst->op == IR_IMAGE_INFO || !ir_has(inst, OP_PURE | OP_CONVERGENT))
+    if (!ir_has(inst, OP_PURE | OP_CONVERGENT))
         diag_fatal(interp->module->job, inst->line, "cannot interpret '%s'", ir_ops[inst->op].text);
     IrConst x[3] = {0};
     for (uint32_t i = 0; i < inst->num_args; i++)
         x[i] = (IrConst){ir_type_of(frame->fn, inst->args[i]), frame->values[inst->args[i]]};
+    if (inst->op == IR_IMAGE_INFO)
+        return image_field((const ImageView *)(uintptr_t)x[0].bits, inst->imm);
     if (inst->op == IR_SHUFFLE)
         return x[0].bits;
     if (inst->op == IR_BALLOT)
@@ -211,7 +224,11 @@ static uint64_t compute(Interp *interp, const InterpFrame *frame, const IrInst *
     if (inst->op == IR_PTR_CAST && inst->type != IR_PTR_GENERIC &&
         space_of(interp, x[0].bits) != ir_pointer_space(inst->type))
         return 0;
-    return ir_eval(inst->op, inst->type, x);
+    uint64_t result = ir_eval(inst->op, inst->type, x);
+    bool is_estimate = inst->op == IR_FRCP || inst->op == IR_FRSQRT;
+    if (is_estimate && isnormal(float_from_bits((uint32_t)result)))
+        result += (uint64_t)interp->estimate_error;
+    return result;
 }
 
 static void execute(Interp *interp, InterpFrame *frame, uint64_t *results)

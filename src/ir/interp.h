@@ -2,7 +2,8 @@
  *
  * Functions may be raw or SSA. A value is its bits, zero-extended, and a pointer is a host address,
  * so the module has 8-byte pointers. The work-item is alone in its sub-group, barriers do nothing,
- * and there is no sampler. Undefined values and fresh slots hold junk, the same on every run. */
+ * and there is no sampler: an image's handle points to an ImageView. Undefined values and fresh
+ * slots hold junk, the same on every run. */
 #pragma once
 
 #include "ir/ir.h"
@@ -18,6 +19,7 @@ typedef struct Interp {
     /* The memory behind local pointer arguments, for casts from the generic space. */
     const void *local_memory;
     size_t local_size;
+    int estimate_error; /* added to the encoding of what FRCP and FRSQRT give */
     uint64_t steps;     /* instructions run so far */
     uint64_t max_steps; /* more than this fails the job; 0 sets no limit */
 
