@@ -23,7 +23,7 @@ static Timing timing_of(const void *context, MachRef ref)
     uint16_t issue = (uint16_t)MAX(
         inst->exec_size * MAX(gen_type_bytes(inst->dst.type), 4) / BYTES_PER_CYCLE, 2);
     if (inst->op == GEN_MATH)
-        return (Timing){2 * issue, MATH_LATENCY + 2 * issue};
+        return (Timing){(uint16_t)(2 * issue), (uint16_t)(MATH_LATENCY + 2 * issue)};
     if (inst->op != GEN_SEND)
         return (Timing){issue, ALU_LATENCY + issue};
     if (!gen_send_dst_regs(&inst->send))
