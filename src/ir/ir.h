@@ -144,6 +144,7 @@ typedef struct IrFunc {
     bool is_raw;
     bool is_exported; /* visible to other modules when linking */
     IrInlining inlining;
+    uint32_t builtin; /* one more than its index in the library, if it came from there */
     KernelInfo *kernel; /* NULL unless it is one */
     SourceLine line;
 } IrFunc;
@@ -173,6 +174,9 @@ typedef struct IrModule {
     VEC(IrFunc *) funcs;
     VEC(IrGlobal) globals;
     uint32_t *library_globals; /* 1 + the index of each object imported from the library */
+    /* For the switches `time` and `stop`. */
+    uint64_t pass_started;
+    unsigned optional_passes;
 } IrModule;
 
 IrModule *ir_new_module(Job *job, const IrLibrary *library, unsigned pointer_bytes);

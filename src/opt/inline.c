@@ -1,0 +1,150 @@
+/* Inlining is a copy of the callee inside a BLOCK, which its RETURNs exit. */
+#include "ir/library.h"
+#include "opt/passes.h"
+
+typedef struct Inliner {
+    const Value *args;
+    Value block;
+    uint32_t first_slot;
+    bool is_from_library;
+} Inliner;
+
+static const Value *call_args(Rewriter *r, Value call)
+{
+    uint32_t count = r->old->insts[call].num_args;
+    Value *args = NEW_UNINIT(&r->b->module->job->scratch, Value, count);
+    for (uint32_t i = 0; i < count; i++)
+        args[i] = rewrite_arg(r, call, i);
+    return args;
+}
+
+static Value map_floating(Rewriter *r, Value old)
+{
+    const Inliner *inliner = r->context;
+    const IrInst *inst = &r->old->insts[old];
+    if (inst->op == IR_PARAM)
+        return inliner->args[inst->imm];
+    if (inst->op == IR_SLOT)
+        return ir_leaf(r->b, IR_SLOT, IR_PTR_PRIVATE, inliner->first_slot + inst->imm);
+    if (inst->op == IR_GLOBAL && inliner->is_from_library)
+        return ir_leaf(r->b, IR_GLOBAL, inst->type, library_import_global(r->b->module, inst->imm));
+    return NO_VALUE;
+}
+
+static bool map_return(Rewriter *r, Value old)
+{
+    const IrInst *inst = &r->old->insts[old];
+    if (inst->op != IR_RETURN)
+        return opt_expand_builtin(r, old);
+    ir_exit(r->b, ((const Inliner *)r->context)->block, call_args(r, old), inst->num_args);
+    return true;
+}
+
+static void inline_body(Builder *b, const IrFunc *callee, bool is_from_library, const Value *args,
+                        Value *results)
+{
+    Arena *scratch = &b->module->job->scratch;
+    ArenaMark mark = arena_mark(scratch);
+    SourceLine line = b->line;
+    Inliner inliner = {args, ir_block(b), b->fn->slots.len, is_from_library};
+    VEC_EACH(slot, callee->slots) {
+        Value address = ir_leaf(b, IR_SLOT, IR_PTR_PRIVATE, ir_add_slot(b->module, b->fn, *slot));
+        ir_emit(b, (IrInst){IR_FORGET}, &address, 1);
+    }
+    Rewriter r;
+    rewrite_begin(&r, b, callee);
+    r.hook = map_return;
+    r.float_hook = map_floating;
+    r.context = &inliner;
+    rewrite_range(&r, 1, callee->num_insts);
+    b->line = line;
+    Value *returned = NEW_UNINIT(scratch, Value, callee->num_results);
+    ir_end(b, returned);
+    for (uint32_t i = 0; i < callee->num_results; i++)
+        results[i] = b->is_reachable ? returned[i] : ir_undef(b, callee->result_types[i]);
+    arena_release(scratch, mark);
+}
+
+void opt_inline_func(Builder *b, const IrFunc *callee, const Value *args, Value *results)
+{
+    inline_body(b, callee, false, args, results);
+}
+
+void opt_inline_builtin(Builder *b, uint32_t index, const Value *args, Value *results)
+{
+    IrFunc callee = library_func(b->module->library, index);
+    inline_body(b, &callee, true, args, results);
+}
+
+/* Makes a library function a function of the module, once. */
+static uint32_t import_builtin(IrModule *module, const IrEnv *callers_env, uint32_t index)
+{
+    for (uint32_t i = module->funcs.len; i-- && module->funcs.data[i]->builtin;)
+        if (module->funcs.data[i]->builtin == index + 1 && module->funcs.data[i]->insts)
+            return i;
+    IrFunc source = library_func(module->library, index);
+    uint32_t imported = ir_add_func(module, source.name);
+    IrFunc *fn = module->funcs.data[imported];
+    *fn = (IrFunc){source.name,
+                   .param_types = source.param_types,
+                   .result_types = source.result_types,
+                   .num_params = source.num_params,
+                   .num_results = source.num_results,
+                   .inlining = INLINE_NEVER,
+                   .builtin = index + 1};
+    IrEnv env = {callers_env->target, callers_env->options, callers_env->ids_fit_32_bits};
+    Builder b;
+    ir_begin(&b, module, fn, &env);
+    Value *params = NEW_UNINIT(&module->job->scratch, Value, fn->num_params + fn->num_results);
+    for (uint32_t i = 0; i < fn->num_params; i++)
+        params[i] = ir_leaf(&b, IR_PARAM, fn->param_types[i], i);
+    inline_body(&b, &source, true, params, params + fn->num_params);
+    ir_return(&b, params + fn->num_params, fn->num_results);
+    ir_finish(&b);
+    opt_clean_up(module, fn, "inline");
+    opt_free_slots(module, fn, &env);
+    opt_finish(module, fn, &env);
+    return imported;
+}
+
+static bool are_constants(const IrFunc *fn, const Value *values, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (fn->insts[values[i]].op != IR_CONST)
+            return false;
+    return true;
+}
+
+bool opt_expand_builtin(Rewriter *r, Value old)
+{
+    Builder *b = r->b;
+    const IrInst *inst = &r->old->insts[old];
+    if (inst->op != IR_BUILTIN || !b->env)
+        return false;
+    IrFunc callee = library_func(b->module->library, inst->imm);
+    const Value *args = call_args(r, old);
+    Value *results = NEW_UNINIT(&b->module->job->scratch, Value, callee.num_results);
+    if (callee.inlining == INLINE_NEVER && b->env->target->has_calls &&
+        !are_constants(b->fn, args, inst->num_args))
+        ir_call(b, import_builtin(b->module, b->env, inst->imm), args, results);
+    else
+        inline_body(b, &callee, true, args, results);
+    rewrite_define_tuple(r, old, results);
+    return true;
+}
+
+static bool inline_chosen(Rewriter *r, Value old)
+{
+    if (!((const bool *)r->context)[old])
+        return false;
+    const IrFunc *callee = r->b->module->funcs.data[r->old->insts[old].imm];
+    Value *results = NEW_UNINIT(&r->b->module->job->scratch, Value, callee->num_results);
+    opt_inline_func(r->b, callee, call_args(r, old), results);
+    rewrite_define_tuple(r, old, results);
+    return true;
+}
+
+void opt_inline_calls(IrModule *module, IrFunc *fn, const IrEnv *env, const bool *chosen)
+{
+    rewrite_func(module, fn, env, inline_chosen, NULL, (void *)chosen);
+}

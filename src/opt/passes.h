@@ -1,0 +1,31 @@
+/* The passes that opt_module runs. Those that return a flag say whether they changed anything. */
+#pragma once
+
+#include "opt/opt.h"
+
+/* Turns variables, and slots that are only accessed at known offsets, into SSA values. It takes a
+ * raw function without labels too, and with an env inlines BUILTINs on the way. */
+bool opt_promote(IrModule *module, IrFunc *fn, const IrEnv *env);
+/* Also takes small slots that are indexed at run time, which become selects. */
+bool opt_promote_indexed(IrModule *module, IrFunc *fn, const IrEnv *env);
+
+/* Inlines the CALLs that are flagged in `chosen`, an array with an entry for each instruction. */
+void opt_inline_calls(IrModule *module, IrFunc *fn, const IrEnv *env, const bool *chosen);
+/* A hook that replaces a BUILTIN, given an env. */
+bool opt_expand_builtin(Rewriter *r, Value old);
+
+bool opt_unroll(IrModule *module, IrFunc *fn, const IrEnv *env);
+
+/* Gives a kernel a private copy of each by-value argument that is still read through its pointer. */
+bool opt_copy_arguments(IrModule *module, IrFunc *fn, const IrEnv *env);
+
+/* A function's three stages: before inlining, after it, and last, if it stays in the program. */
+void opt_make_ssa(IrModule *module, IrFunc *fn, const IrEnv *env);
+void opt_free_slots(IrModule *module, IrFunc *fn, const IrEnv *env);
+void opt_finish(IrModule *module, IrFunc *fn, const IrEnv *env);
+
+/* Reports a pass as done, and removes the dead code that it left. */
+void opt_clean_up(IrModule *module, IrFunc *fn, const char *pass);
+
+/* The largest slot that is worth keeping in values. */
+enum { MAX_PROMOTED_BYTES = 2048 };

@@ -1,0 +1,88 @@
+/* The passes that one function goes through, and the debugging switches that watch them. */
+#include <time.h>
+
+#include "ir/structure.h"
+#include "ir/text.h"
+#include "ir/verify.h"
+#include "opt/passes.h"
+
+/* A pointer kept in a promoted slot, or an unrolled index, may free another slot. */
+enum { MAX_ROUNDS = 4 };
+
+typedef bool Pass(IrModule *module, IrFunc *fn, const IrEnv *env);
+
+static uint64_t nanoseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+void opt_pass_done(IrModule *module, const IrFunc *fn, const char *pass)
+{
+    Job *job = module->job;
+    if (job->debug.time && module->pass_started)
+        buffer_printf(&job->log, "time: %-10s %8.1f us %7u instructions  %s\n", pass,
+                      (double)(nanoseconds() - module->pass_started) / 1000, fn->num_insts, fn->name);
+    if (job->debug.dump[0] && (!strcmp(job->debug.dump, pass) || !strcmp(job->debug.dump, "all"))) {
+        buffer_printf(&job->log, "; after %s\n", pass);
+        ir_print_func(&job->log, module, fn);
+    }
+    if (job->debug.verify)
+        ir_verify(module, fn);
+    if (job->debug.time)
+        module->pass_started = nanoseconds();
+}
+
+void opt_clean_up(IrModule *module, IrFunc *fn, const char *pass)
+{
+    opt_pass_done(module, fn, pass);
+    opt_dce(module, fn, NULL);
+    opt_pass_done(module, fn, "dce");
+}
+
+static bool run(IrModule *module, IrFunc *fn, const IrEnv *env, Pass *pass, const char *name)
+{
+    bool changed = pass(module, fn, env);
+    if (changed)
+        opt_clean_up(module, fn, name);
+    return changed;
+}
+
+static bool run_optional(IrModule *module, IrFunc *fn, const IrEnv *env, Pass *pass, const char *name)
+{
+    unsigned stop = module->job->debug.stop;
+    if ((stop && ++module->optional_passes >= stop) || (env && env->options && env->options->no_optimise))
+        return false;
+    return run(module, fn, env, pass, name);
+}
+
+void opt_make_ssa(IrModule *module, IrFunc *fn, const IrEnv *env)
+{
+    bool as_block_ips = module->job->debug.block_ips && env;
+    opt_pass_done(module, fn, "input");
+    if (fn->num_labels || as_block_ips) {
+        ir_structure(module, fn, as_block_ips);
+        opt_pass_done(module, fn, "structure");
+    }
+    fn->is_raw = true;
+    run(module, fn, env, opt_promote, "promote");
+}
+
+void opt_free_slots(IrModule *module, IrFunc *fn, const IrEnv *env)
+{
+    for (unsigned round = 0; round < MAX_ROUNDS; round++) {
+        bool promoted = run(module, fn, env, opt_promote, "promote");
+        if (!run_optional(module, fn, env, opt_unroll, "unroll") && !promoted)
+            break;
+    }
+}
+
+void opt_finish(IrModule *module, IrFunc *fn, const IrEnv *env)
+{
+    run(module, fn, env, opt_copy_arguments, "arguments");
+    /* In the library, an index may yet become constant where the function is inlined. */
+    if (env)
+        run_optional(module, fn, env, opt_promote_indexed, "indexed");
+    opt_pass_done(module, fn, "opt");
+}
