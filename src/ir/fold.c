@@ -5,6 +5,8 @@
 
 #include "ir/eval.h"
 
+enum { MAX_INDEX_TERMS = 48 };
+
 static bool query_holds(const IrEnv *env, IrQuery query)
 {
     const BuildOptions *options = env->options;
@@ -228,23 +230,65 @@ static Value fold_float(const Fold *f)
 static Value fold_float_compare(const Fold *f)
 {
     const IrInst *left = &f->left, *right = &f->right;
+    if (f->op == IR_IS_CONSTANT)
+        return f->b->env ? fold_const(f, false) : NO_VALUE;
     if (f->x == f->y && (f->op == IR_FLT || allows(f, IR_FINITE) || left->op == IR_S2F))
         return fold_const(f, f->op == IR_FEQ || f->op == IR_FLE);
     /* `x < 0.5` in C compares doubles, which gives the same answer when both sides are floats. */
-    Value narrow[2];
+    Value floats[2];
     const IrInst *sides[] = {left, right};
     if (left->type != IR_F64 || (left->op != IR_F2F && right->op != IR_F2F))
         return NO_VALUE;
     for (int i = 0; i < 2; i++) {
         double k = double_from_bits(ir_const_bits(sides[i]));
         if (sides[i]->op == IR_F2F && source_type(f, sides[i]) == IR_F32)
-            narrow[i] = sides[i]->args[0];
+            floats[i] = sides[i]->args[0];
         else if (sides[i]->op == IR_CONST && (float)k == k && (k == 0 || fabs(k) > 0x1p-126))
-            narrow[i] = ir_const_float(f->b, IR_F32, k);
+            floats[i] = ir_const_float(f->b, IR_F32, k);
         else
             return NO_VALUE;
     }
-    return float_op(f, f->op, narrow[0], narrow[1]);
+    return float_op(f, f->op, floats[0], floats[1]);
+}
+
+/* Whether the low half of an i64 result depends only on the low halves of its operands. */
+static bool is_narrowable(const IrFunc *fn, const IrInst *inst)
+{
+    uint64_t count;
+    switch (inst->op) {
+    case IR_IADD:
+    case IR_ISUB:
+    case IR_IMUL:
+    case IR_INEG:
+    case IR_AND: return true;
+    case IR_SHL: return ir_get_const(fn, inst->args[1], &count) && count < 32;
+    default: return false;
+    }
+}
+
+/* Index arithmetic is a small tree that starts from narrow values or scales by a constant. */
+static bool looks_like_index(const IrFunc *fn, Value root)
+{
+    Value pending[MAX_INDEX_TERMS + 2] = {root};
+    bool is_index = false;
+    for (unsigned next = 0, count = 1; next < count; next++) {
+        const IrInst *inst = &fn->insts[pending[next]];
+        is_index |= is_extension(inst) || inst->op == IR_CONST;
+        for (uint32_t i = 0; is_narrowable(fn, inst) && i < inst->num_args; i++)
+            pending[count++] = inst->args[i];
+        if (count > MAX_INDEX_TERMS)
+            return false;
+    }
+    return is_index;
+}
+
+static Value narrow(Builder *b, Value wide)
+{
+    IrInst inst = b->fn->insts[wide];
+    if (!is_narrowable(b->fn, &inst))
+        return ir_resize(b, IR_I32, wide, false);
+    Value x = narrow(b, inst.args[0]);
+    return ir_binary(b, inst.op, x, inst.num_args > 1 ? narrow(b, inst.args[1]) : NO_VALUE);
 }
 
 static Value fold_truncate(const Fold *f)
@@ -254,6 +298,8 @@ static Value fold_truncate(const Fold *f)
     uint64_t kept = low_mask(ir_type_bits(f->type));
     if (is_extension(left) || left->op == IR_TRUNC || left->op == IR_PACK)
         return ir_resize(b, f->type, left->args[0], left->op == IR_SEXT);
+    if (left->type == IR_I64 && is_narrowable(b->fn, left) && looks_like_index(b->fn, f->x))
+        return ir_resize(b, f->type, narrow(b, f->x), false);
     if (!f->has_inner)
         return NO_VALUE;
     if (left->op == IR_AND ? !(kept & ~f->inner) : left->op == IR_OR && !(kept & f->inner))

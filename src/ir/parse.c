@@ -156,6 +156,8 @@ static IrInst take_head(Parser *p)
         head.imm = take_symbol(p, head.op == IR_CALL);
     if (!strcmp(p->word, "align"))
         head.imm = ir_access(head.imm, take_alignment(p));
+    if (take(p, "surface"))
+        head.imm |= take_number(p, 0) << 16;
     if (*p->word == '!')
         head.flags = (uint16_t)take_number(p, 1);
     return head;

@@ -52,6 +52,8 @@ static void print_immediate(Buffer *out, const IrModule *module, const IrInst *i
     case IR_COPY:
     case IR_FILL:
         buffer_printf(out, " #%u align %u", ir_access_components(inst), ir_access_align(inst));
+        if (inst->imm >> 16)
+            buffer_printf(out, " surface %u", inst->imm >> 16);
         break;
     default:
         if (inst->imm || inst->op == IR_EXTRACT || inst->op == IR_SET ||

@@ -87,7 +87,7 @@ static bool signature_fits(const Verifier *v, const IrInst *inst)
     case SIG_FLOAT: return ir_is_float(type) && args_are(v, inst, 0, type);
     case SIG_SHIFT: return is_int && x == type && y == IR_I32;
     case SIG_INT_COMPARE: return type == IR_I1 && x == y && (is_int || ir_is_pointer(x));
-    case SIG_FLOAT_COMPARE: return type == IR_I1 && x == y && ir_is_float(x);
+    case SIG_FLOAT_COMPARE: return type == IR_I1 && ir_is_float(x) && args_are(v, inst, 0, x);
     case SIG_SELECT: return x == IR_I1 && args_are(v, inst, 1, type);
     case SIG_CONVERT: return conversion_fits(op, x, type) && args_are(v, inst, 0, x);
     case SIG_PTR_ADD: return ir_is_pointer(type) && x == type && (y == IR_I32 || y == IR_I64);
@@ -133,7 +133,9 @@ static bool operation_fits(const Verifier *v, const IrInst *inst)
     const IrFunc *fn = v->fn;
     IrType type = inst->type, x = arg_type(v, inst, 0), y = arg_type(v, inst, 1);
     unsigned components = ir_access_components(inst);
-    bool is_access = ir_is_pointer(x) && components >= 1 && components <= IR_MAX_COMPONENTS;
+    /* Lowering turns pointers into integers. */
+    bool is_address = ir_is_pointer(x) || x == IR_I32 || x == IR_I64;
+    bool is_access = is_address && components >= 1 && components <= IR_MAX_COMPONENTS;
     switch (inst->op) {
     case IR_CONST: return !(ir_const_bits(inst) & ~low_mask(ir_type_bits(type)));
     case IR_PARAM: return inst->imm < fn->num_params && type == fn->param_types[inst->imm];
@@ -164,12 +166,12 @@ static bool operation_fits(const Verifier *v, const IrInst *inst)
     case IR_FILL: return ir_is_pointer(x) && y == IR_I8 && is_wide_int(arg_type(v, inst, 2));
     case IR_FORGET: return fn->insts[inst->args[0]].op == IR_SLOT;
     case IR_ATOMIC:
-        return ir_is_pointer(x) && args_are(v, inst, 1, type) &&
+        return is_address && args_are(v, inst, 1, type) &&
                inst->num_args == (inst->flags == ATOMIC_CMPXCHG ? 3 : 2);
     case IR_IMAGE_INFO:
     case IR_IMAGE_READ:
-    case IR_IMAGE_WRITE: return x == IR_PTR_GLOBAL;
-    case IR_IMAGE_SAMPLE: return x == IR_PTR_GLOBAL && y == IR_I32 && args_are(v, inst, 2, IR_F32);
+    case IR_IMAGE_WRITE: return is_address;
+    case IR_IMAGE_SAMPLE: return is_address && y == IR_I32 && args_are(v, inst, 2, IR_F32);
     case IR_BALLOT: return x == IR_I1 && type == IR_I64;
     case IR_SHUFFLE: return x == type && ir_type_bits(x) == 32 && y == IR_I32;
     default: return true;

@@ -9,6 +9,13 @@ typedef struct Inliner {
     bool is_from_library;
 } Inliner;
 
+enum { MAX_CALL_VALUES = 32 };
+
+bool opt_can_call(const IrEnv *env, const IrFunc *fn)
+{
+    return (!env || env->target->has_calls) && fn->num_params + fn->num_results <= MAX_CALL_VALUES;
+}
+
 static const Value *call_args(Rewriter *r, Value call)
 {
     uint32_t count = r->old->insts[call].num_args;
@@ -47,7 +54,7 @@ static void inline_body(Builder *b, const IrFunc *callee, bool is_from_library, 
     ArenaMark mark = arena_mark(scratch);
     SourceLine line = b->line;
     Inliner inliner = {args, ir_block(b), b->fn->slots.len, is_from_library};
-    VEC_EACH(slot, callee->slots) {
+    VEC_EACH (slot, callee->slots) {
         Value address = ir_leaf(b, IR_SLOT, IR_PTR_PRIVATE, ir_add_slot(b->module, b->fn, *slot));
         ir_emit(b, (IrInst){IR_FORGET}, &address, 1);
     }
@@ -107,12 +114,15 @@ static uint32_t import_builtin(IrModule *module, const IrEnv *callers_env, uint3
     return imported;
 }
 
-static bool are_constants(const IrFunc *fn, const Value *values, uint32_t count)
+static bool stays_a_call(const Builder *b, const IrFunc *callee, const Value *args)
 {
-    for (uint32_t i = 0; i < count; i++)
-        if (fn->insts[values[i]].op != IR_CONST)
-            return false;
-    return true;
+    uint32_t constants = 0;
+    while (constants < callee->num_params && b->fn->insts[args[constants]].op == IR_CONST)
+        constants++;
+    if (!opt_can_call(b->env, callee))
+        return false;
+    return callee->inlining == INLINE_NEVER ? constants < callee->num_params
+                                            : callee->inlining == INLINE_IF_CONSTANT && !constants;
 }
 
 bool opt_expand_builtin(Rewriter *r, Value old)
@@ -124,8 +134,7 @@ bool opt_expand_builtin(Rewriter *r, Value old)
     IrFunc callee = library_func(b->module->library, inst->imm);
     const Value *args = call_args(r, old);
     Value *results = NEW_UNINIT(&b->module->job->scratch, Value, callee.num_results);
-    if (callee.inlining == INLINE_NEVER && b->env->target->has_calls &&
-        !are_constants(b->fn, args, inst->num_args))
+    if (stays_a_call(b, &callee, args))
         ir_call(b, import_builtin(b->module, b->env, inst->imm), args, results);
     else
         inline_body(b, &callee, true, args, results);

@@ -66,10 +66,11 @@ static uint32_t next_callee(CallGraph *g, uint32_t index)
         const IrFunc *callee = g->module->funcs.data[call->imm];
         FuncInfo *info = &g->infos[call->imm];
         if (!callee->insts)
-            diag_fatal(g->module->job, call->line, "function '%s' is called but never defined", callee->name);
-        if (info->visit == ON_PATH)
-            diag_fatal(g->module->job, call->line, "recursive call of '%s'; OpenCL does not allow recursion",
+            diag_fatal(g->module->job, call->line, "function '%s' is called but never defined",
                        callee->name);
+        if (info->visit == ON_PATH)
+            diag_fatal(g->module->job, call->line,
+                       "recursive call of '%s'; OpenCL does not allow recursion", callee->name);
         info->num_calls++;
         if (info->visit == UNSEEN)
             return call->imm;
@@ -96,8 +97,8 @@ static void search_from(CallGraph *g, uint32_t root, uint32_t *path)
 static bool needs_kernel(const IrFunc *fn)
 {
     for (const IrInst *inst = fn->insts; inst < fn->insts + fn->num_insts; inst++)
-        if (ir_has(inst, OP_CONVERGENT) || inst->op == IR_IMAGE_INFO || inst->op == IR_IMAGE_SAMPLE ||
-            inst->op == IR_IMAGE_READ || inst->op == IR_IMAGE_WRITE)
+        if (ir_has(inst, OP_CONVERGENT) || inst->op == IR_IMAGE_INFO ||
+            inst->op == IR_IMAGE_SAMPLE || inst->op == IR_IMAGE_READ || inst->op == IR_IMAGE_WRITE)
             return true;
     return false;
 }
@@ -134,9 +135,11 @@ static bool choose_calls(CallGraph *g, const IrFunc *fn, bool *chosen)
         const IrFunc *callee = g->module->funcs.data[inst->imm];
         const FuncInfo *info = &g->infos[inst->imm];
         uint32_t size = callee->num_insts;
-        bool is_optional = !info->must_inline && !job->debug.calls && callee->inlining != INLINE_NEVER;
-        chosen[v] = info->must_inline || (is_optional && (size <= SMALL_SIZE || info->num_calls == 1 ||
-                                                          callee->inlining == INLINE_ALWAYS));
+        bool is_optional =
+            !info->must_inline && !job->debug.calls && callee->inlining != INLINE_NEVER;
+        chosen[v] =
+            info->must_inline || (is_optional && (size <= SMALL_SIZE || info->num_calls == 1 ||
+                                                  callee->inlining == INLINE_ALWAYS));
         if (is_optional && !chosen[v])
             VEC_PUSH(&job->scratch, sites, (Site){v, size, size / benefit(fn, inst, v < loop_end)});
         any |= chosen[v];
@@ -144,7 +147,7 @@ static bool choose_calls(CallGraph *g, const IrFunc *fn, bool *chosen)
     if (sites.len)
         qsort(sites.data, sites.len, sizeof(Site), by_cost);
     uint32_t budget = fn->kernel ? KERNEL_BUDGET : FUNCTION_BUDGET;
-    VEC_EACH(site, sites) {
+    VEC_EACH (site, sites) {
         if (site->size <= budget) {
             budget -= site->size;
             any = chosen[site->call] = true;
@@ -167,8 +170,7 @@ static void inline_into(CallGraph *g, uint32_t index)
     }
     arena_release(&module->job->scratch, mark);
     opt_free_slots(module, fn, env);
-    /* The library has no CALLs of its own. */
-    g->infos[index].must_inline = !env || !env->target->has_calls || needs_kernel(fn);
+    g->infos[index].must_inline = !opt_can_call(env, fn) || needs_kernel(fn);
 }
 
 /* Callers come before their callees here, and imported functions after both. */
@@ -202,12 +204,13 @@ void opt_module(IrModule *module, const IrEnv *env)
 {
     Job *job = module->job;
     ArenaMark mark = arena_mark(&job->scratch);
-    CallGraph g = {module, env, NEW_ARRAY(&job->scratch, FuncInfo, module->funcs.len), module->funcs.len};
+    CallGraph g = {module, env, NEW_ARRAY(&job->scratch, FuncInfo, module->funcs.len),
+                   module->funcs.len};
     uint32_t *path = NEW_UNINIT(&job->scratch, uint32_t, g.num_funcs);
     for (uint32_t i = 0; i < g.num_funcs; i++)
         if (g.infos[i].visit == UNSEEN && is_root(&g, module->funcs.data[i]))
             search_from(&g, i, path);
-    VEC_EACH(index, g.order)
+    VEC_EACH (index, g.order)
         inline_into(&g, *index);
 
     bool *is_called = NEW_ARRAY(&job->scratch, bool, module->funcs.len);

@@ -9,6 +9,8 @@ bool opt_promote(IrModule *module, IrFunc *fn, const IrEnv *env);
 /* Also takes small slots that are indexed at run time, which become selects. */
 bool opt_promote_indexed(IrModule *module, IrFunc *fn, const IrEnv *env);
 
+/* Whether the target can call a function with this signature. */
+bool opt_can_call(const IrEnv *env, const IrFunc *fn);
 /* Inlines the CALLs that are flagged in `chosen`, an array with an entry for each instruction. */
 void opt_inline_calls(IrModule *module, IrFunc *fn, const IrEnv *env, const bool *chosen);
 /* A hook that replaces a BUILTIN, given an env. */
@@ -16,7 +18,8 @@ bool opt_expand_builtin(Rewriter *r, Value old);
 
 bool opt_unroll(IrModule *module, IrFunc *fn, const IrEnv *env);
 
-/* Gives a kernel a private copy of each by-value argument that is still read through its pointer. */
+/* Gives a kernel a private copy of each by-value argument that is still read through its pointer.
+ */
 bool opt_copy_arguments(IrModule *module, IrFunc *fn, const IrEnv *env);
 
 /* A function's three stages: before inlining, after it, and last, if it stays in the program. */
