@@ -21,7 +21,7 @@ typedef enum ZebinAddressMode {
 } ZebinAddressMode;
 
 /* Something that the driver puts in the payload or binds. One kernel argument may have several.
- * The space, access and shape of an argument are in its KernelArg. */
+ * Each has at least one, even if unused. Its space, access and shape are in its KernelArg. */
 typedef struct ZebinArg {
     ZebinArgType type;
     uint32_t offset, size;

@@ -43,23 +43,27 @@ typedef struct GenCaps {
     bool has_a64;        /* messages with 64-bit addresses */
     bool has_split_send; /* a message may have a second payload in src[1] */
     bool has_lsc;        /* GEN_MSG_LSC and its kin */
-    bool has_dataport;   /* the older memory messages */
+    bool has_lsc_offsets;
+    bool has_dataport; /* the older memory messages */
     bool has_sampler;
     bool loads_own_payload; /* a prologue loads the local ids and the arguments */
 } GenCaps;
 
 extern const GenCaps gen_caps[GEN_NUM_CORES];
 
+/* A product family. Intel's driver loads a binary only on the family that it names. */
 typedef struct GenDevice {
     char name[8];
-    char title[32];
+    char title[24];
+    char aliases[80]; /* separated by spaces */
     GenCore core;
     uint16_t product_family; /* as a zebin's note gives it */
     uint16_t pci_id;         /* of a typical part */
+    uint16_t pci_ranges[4][2];
 } GenDevice;
 
-/* The devices in order of age; NULL past the last. */
+/* The devices in order of age; NULL past the last. The first of each core is its usual one. */
 const GenDevice *gen_device_at(unsigned index);
-/* By name, by any of ocloc's names for the same core, or by PCI id ("0x1912"); or NULL. */
+/* By name, by alias or by PCI id ("0x1912"), in either case; or NULL. */
 const GenDevice *gen_find_device(const char *name);
 const GenDevice *gen_device_of_family(uint32_t product_family);

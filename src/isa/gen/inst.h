@@ -197,7 +197,8 @@ typedef enum GenTokenUse {
     GEN_TOKEN_NONE,
     GEN_TOKEN_SET,
     GEN_TOKEN_DST,
-    GEN_TOKEN_SRC
+    GEN_TOKEN_SRC,
+    GEN_TOKEN_NO_ACC, /* NoAccSBSet, which names no token */
 } GenTokenUse;
 
 typedef struct GenSwsb {
@@ -251,6 +252,25 @@ static inline bool gen_has_trait(const GenInst *inst, unsigned traits)
 static inline bool gen_is_null(const GenOperand *operand)
 {
     return operand->file == GEN_ARF && operand->reg == GEN_ARF_NULL;
+}
+
+/* Whether the operands name math macro registers instead of subregisters. */
+static inline bool gen_is_macro(const GenInst *inst)
+{
+    return inst->op == GEN_MADM || (inst->op == GEN_MATH && inst->function >= GEN_MATH_INVM);
+}
+
+static inline bool gen_is_split_send(const GenInst *inst)
+{
+    return inst->src[1].file == GEN_GRF || inst->options & GEN_OPT_SPLIT_SEND ||
+           inst->send.ex_desc_in_a0;
+}
+
+static inline unsigned gen_num_srcs(const GenCaps *caps, const GenInst *inst)
+{
+    if (inst->op == GEN_MATH)
+        return inst->function >= GEN_MATH_FDIV && inst->function <= GEN_MATH_INVM ? 2 : 1;
+    return gen_ops[inst->op].num_srcs + (inst->op == GEN_MOVI && caps->core >= GEN11);
 }
 
 /* The region <stride;1,0>, which gen_split makes legal; a stride of 0 is a scalar. */

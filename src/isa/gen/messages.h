@@ -40,7 +40,8 @@ typedef enum GenMessageKind {
     GEN_MSG_SCRATCH,
     /* The `channels` of a pixel at `count` coordinates (u, v, r, lod), for 8 lanes. */
     GEN_MSG_TYPED,
-    /* `count` parameters in, `channels` out. Leaving channels out takes a header. */
+    /* `count` parameters in, `channels` out. Channels are left out by a mask in the header, so
+     * the decoder can tell only how many there are. */
     GEN_MSG_SAMPLER,
     GEN_MSG_FENCE,
     GEN_MSG_BARRIER,
@@ -94,6 +95,7 @@ typedef enum GenSamplerOp {
 
 /* Surfaces that are not in the binding table. LSC messages use the same numbers. */
 enum {
+    GEN_SURFACE_STATE = 251,    /* LSC: a0 holds the offset of a surface state, such as scratch */
     GEN_SURFACE_BINDLESS = 252, /* the extended descriptor holds a surface state's offset */
     GEN_SURFACE_STATELESS_INCOHERENT = 253,
     GEN_SURFACE_LOCAL = 254,
@@ -117,6 +119,7 @@ typedef struct GenMessage {
     bool high_lanes; /* a typed message is for channels 8-15 of each 16 */
     bool constant_cache; /* a block or dword-scattered read goes through the read-only port */
     uint16_t block_bytes;
+    int32_t offset; /* bytes added to the addresses of an LSC message; 0 without has_lsc_offsets */
     uint32_t scratch_offset; /* a multiple of 32, below 128 KiB */
 } GenMessage;
 
@@ -127,8 +130,9 @@ typedef struct GenMessageSize {
 
 GenMessageSize gen_message_size(const GenCaps *caps, const GenMessage *message);
 
-/* Fills inst->send. If inst->src[1] is a register it holds the data, and src[0] the rest. Returns
- * false if this hardware has no such message. */
+/* Fills inst->send. If inst->src[1] is a register it holds the end of the payload: as many
+ * registers as inst->send.src1_regs says, or if that is 0 the data, or if there is none the
+ * addresses. Returns false if this hardware has no such message. */
 bool gen_encode_message(const GenCaps *caps, const GenMessage *message, GenInst *inst);
 
 /* Reads inst->send, into which the caller has copied any descriptor that is in a0. Returns NULL, or
@@ -150,4 +154,12 @@ static inline void gen_set_send_lengths(GenSend *send, unsigned src0_regs, unsig
 {
     send->desc = (send->desc & ~(15u << 25)) | src0_regs << 25;
     send->src1_regs = (uint8_t)src1_regs;
+}
+
+/* Whether src1_regs is part of the instruction. If not, it is bits 6-10 of the register that holds
+ * the extended descriptor. */
+static inline bool gen_send_has_src1_regs(const GenCaps *caps, const GenInst *inst)
+{
+    return !inst->send.ex_desc_in_a0 || inst->options & GEN_OPT_EX_BSO ||
+           (caps->has_lsc_offsets && inst->send.sfid == GEN_SFID_UGM);
 }

@@ -1,0 +1,93 @@
+/* The software scoreboard's annotation, to and from its code. An instruction may carry a distance,
+ * a token, or one of a few pairs of both. */
+#include "isa/gen/fields.h"
+
+typedef struct SwsbPair {
+    uint8_t pipe, use;
+} SwsbPair;
+
+typedef struct SwsbFormat {
+    uint8_t token_bits;
+    uint8_t num_pipes;
+    uint8_t pipe_codes[GEN_PIPE_MATH + 1];
+    uint8_t use_codes[GEN_TOKEN_SRC + 1];
+    /* By kind of instruction, then by the bits above the distance, less one. */
+    SwsbPair pairs[3][3];
+} SwsbFormat;
+
+enum { KIND_OTHER, KIND_MATH, KIND_SEND };
+enum { DISTANCE_BITS = 3, NO_ACC_CODE = 0xf0 };
+
+/* clang-format off */
+#define PAIR(pipe, use) {GEN_PIPE_##pipe, GEN_TOKEN_##use}
+static const SwsbFormat formats[] = {
+    /* Xe-LP */
+    {4, 1, {0}, {0, 0x40, 0x20, 0x30}, {{PAIR(OWN, DST)}, {PAIR(OWN, SET)}, {PAIR(OWN, SET)}}},
+    /* Xe-HPG */
+    {4, 5, {0, 0x08, 0x10, 0x18, 0x50}, {0, 0x40, 0x20, 0x30},
+     {{PAIR(OWN, DST)}, {PAIR(OWN, SET)}, {PAIR(ALL, SET)}}},
+    /* Xe-HPC and Xe2, where math completes in order */
+    {5, 6, {0, 0x08, 0x10, 0x18, 0x20, 0x28}, {0, 0xc0, 0x80, 0xa0},
+     {{PAIR(OWN, DST), PAIR(OWN, SRC), PAIR(ALL, DST)},
+      {PAIR(OWN, DST), PAIR(OWN, SRC), PAIR(ALL, DST)},
+      {PAIR(ALL, SET), PAIR(FLOAT, SET), PAIR(INT, SET)}}},
+};
+/* clang-format on */
+
+static const SwsbFormat *format_of(GenCore core)
+{
+    return &formats[MIN(core, XE_HPC) - XE_LP];
+}
+
+static const SwsbPair *pairs_of(const SwsbFormat *format, const GenInst *inst)
+{
+    if (gen_has_trait(inst, GEN_TRAIT_SEND))
+        return format->pairs[KIND_SEND];
+    return format->pairs[inst->op == GEN_MATH ? KIND_MATH : KIND_OTHER];
+}
+
+int gen_encode_swsb(GenCore core, const GenInst *inst)
+{
+    const SwsbFormat *format = format_of(core);
+    GenSwsb swsb = inst->swsb;
+    if (swsb.use == GEN_TOKEN_NO_ACC)
+        return core >= XE_HPC && !swsb.distance ? NO_ACC_CODE : -1;
+    if (swsb.distance >> DISTANCE_BITS || swsb.token >> format->token_bits ||
+        swsb.use > GEN_TOKEN_SRC)
+        return -1;
+    if (!swsb.distance)
+        return swsb.use ? format->use_codes[swsb.use] | swsb.token : 0;
+    if (!swsb.use)
+        return swsb.pipe < format->num_pipes ? format->pipe_codes[swsb.pipe] | swsb.distance : -1;
+    const SwsbPair *pairs = pairs_of(format, inst);
+    for (int i = 0; i < 3; i++)
+        if (pairs[i].pipe == swsb.pipe && pairs[i].use == swsb.use)
+            return ((i + 1) << DISTANCE_BITS | swsb.distance) << format->token_bits | swsb.token;
+    return -1;
+}
+
+bool gen_decode_swsb(GenCore core, unsigned code, GenInst *inst)
+{
+    const SwsbFormat *format = format_of(core);
+    uint8_t token = (uint8_t)(code & low_mask(format->token_bits));
+    unsigned pair = code >> format->token_bits >> DISTANCE_BITS;
+    if (pair) {
+        SwsbPair meaning = pairs_of(format, inst)[pair - 1];
+        inst->swsb = (GenSwsb){code >> format->token_bits & 7, meaning.pipe, meaning.use, token};
+        return true;
+    }
+    for (uint8_t pipe = 0; pipe < format->num_pipes; pipe++) {
+        if ((code & ~7u) == format->pipe_codes[pipe]) {
+            inst->swsb = (GenSwsb){.distance = code & 7, .pipe = pipe};
+            return true;
+        }
+    }
+    for (uint8_t use = GEN_TOKEN_SET; use <= GEN_TOKEN_SRC; use++) {
+        if (code - token == format->use_codes[use]) {
+            inst->swsb = (GenSwsb){.use = use, .token = token};
+            return true;
+        }
+    }
+    inst->swsb = (GenSwsb){.use = GEN_TOKEN_NO_ACC};
+    return code == NO_ACC_CODE;
+}
