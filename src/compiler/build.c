@@ -4,6 +4,7 @@
 #include "compiler/link.h"
 #include "ir/library.h"
 #include "opt/opt.h"
+#include "spirv/spirv.h"
 
 static ClcInput clc_input(const CompileRequest *request)
 {
@@ -13,8 +14,11 @@ static ClcInput clc_input(const CompileRequest *request)
 
 static IrModule *front_end(Job *job, const CompileRequest *request, bool keep_exported)
 {
-    if (compiler_classify(source_bytes(request->input)) == INPUT_SPIRV)
-        diag_fatal(job, 0, "'%s' is SPIR-V, which Cruller does not read", request->input.name);
+    SourceText file = request->input;
+    if (compiler_classify(source_bytes(file)) == INPUT_SPIRV)
+        return spirv_compile(job,
+                             &(SpirvInput){file.name, file.text, file.length, request->options,
+                                           request->target->desc, &builtin_library, keep_exported});
     ClcInput input = clc_input(request);
     input.keep_exported = keep_exported;
     return clc_compile(job, &input);

@@ -373,3 +373,10 @@ void ir_set(Builder *b, uint32_t var, Value value)
 {
     builder_append(b, (IrInst){IR_SET, .imm = var}, &value, 1);
 }
+
+unsigned ir_float_flags(const BuildOptions *options)
+{
+    return (options->mad_enable ? IR_CONTRACT : 0) |
+           (options->no_signed_zeros ? IR_NO_SIGNED_ZEROS : 0) |
+           (options->finite_math ? IR_FINITE : 0) | (options->unsafe_math ? IR_APPROXIMATE : 0);
+}

@@ -34,6 +34,8 @@ Value ir_binary(Builder *b, IrOp op, Value x, Value y);
 Value ir_ternary(Builder *b, IrOp op, Value x, Value y, Value z);
 Value ir_arith(Builder *b, IrOp op, unsigned flags, Value x, Value y,
                Value z); /* unused: NO_VALUE */
+/* The liberties with floats that the build options allow, as IrInst.flags. */
+unsigned ir_float_flags(const BuildOptions *options);
 /* y is a constant of x's type; an i32 for a shift; an i64 for PTR_ADD. */
 Value ir_binary_imm(Builder *b, IrOp op, Value x, uint64_t y);
 Value ir_convert(Builder *b, IrOp op, IrType to, Value x);
