@@ -135,13 +135,13 @@ static size_t global_memory_bytes(cl_device_id device)
     size_t physical = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
     if (!device->target->is_simulated)
         return physical;
-    /* A GPU addresses one buffer with 32-bit offsets. */
     return MIN(physical, (size_t)device->target->desc->pointer_bytes << 29);
 }
 
+/* A GPU addresses one buffer with signed 32-bit offsets. */
 size_t device_max_allocation(cl_device_id device)
 {
-    return global_memory_bytes(device) / 2;
+    return global_memory_bytes(device) / (device->target->is_simulated ? 4 : 2);
 }
 
 static cl_ulong cache_bytes(void)
