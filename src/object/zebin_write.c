@@ -204,7 +204,7 @@ void zebin_write(Buffer *out, const Zebin *zebin)
             w->index_of[kind] = put_data(w, kind);
     if (zebin->sections[ZEBIN_FUNCTIONS].size)
         w->index_of[ZEBIN_FUNCTIONS] =
-            put_code(w, add_string(w, "", zebin_section_names[ZEBIN_FUNCTIONS]),
+            put_code(w, add_string(w, ZEBIN_TEXT_PREFIX, ZEBIN_FUNCTIONS_KERNEL),
                      &zebin->sections[ZEBIN_FUNCTIONS]);
     put_symbols(w);
     for (uint32_t i = 0; i < zebin->kernels.len; i++)

@@ -245,7 +245,8 @@ void zeinfo_write(Buffer *out, const Zebin *zebin)
 {
     Yaml top = {out};
     buffer_puts(out, "---\nversion: '" ZEBIN_VERSION "'\n");
-    Yaml y = open_list(&top, "kernels", zebin->kernels.len);
+    bool has_functions = zebin->sections[ZEBIN_FUNCTIONS].size;
+    Yaml y = open_list(&top, "kernels", zebin->kernels.len + has_functions);
     VEC_EACH (k, zebin->kernels) {
         y.starts_item = true;
         put_text(&y, "name", k->info.name);
@@ -254,6 +255,11 @@ void zeinfo_write(Buffer *out, const Zebin *zebin)
         put_payload(&y, "payload_arguments", k, k->payload.data, k->payload.len);
         put_payload(&y, "per_thread_payload_arguments", k, k->per_thread.data, k->per_thread.len);
         put_resources(&y, k);
+    }
+    if (has_functions) {
+        y.starts_item = true;
+        put_word(&y, "name", ZEBIN_FUNCTIONS_KERNEL);
+        put_environment(&y, &(ZebinKernel){.info.lanes = 32, .num_regs = 128});
     }
     Buffer text = {.arena = out->arena};
     y = open_list(&top, "kernels_misc_info", zebin->kernels.len);

@@ -58,6 +58,11 @@ FOLDED void look_up(Packer *p, const Field *index, const Field *full, const void
         uint64_t care = field_get(full, ~p->ignored), key = field_get(full, p->full) & care;
         uint32_t found = is_wide ? search_wide(table, count, key, care)
                                  : search_narrow(table, count, (uint32_t)key, (uint32_t)care);
+        /* Intel's assembler prefers an entry that has zeroes in the ignored bits. */
+        if (found & (found - 1) && !is_wide) {
+            uint32_t exact = search_narrow(table, count, (uint32_t)key, UINT32_MAX);
+            found = exact ? exact : found;
+        }
         p->failed = !found;
         p->compact |= (uint64_t)field_bits(index, (unsigned)__builtin_ctz(found | 1u << 31));
     }
@@ -127,8 +132,6 @@ FOLDED void move_align16_ternary(Packer *p)
     copy(p, BITS(BIT(28), UP(33, 32, 1)), BITS(BIT(64), UP(85, 85, 1), UP(106, 106, 2)));
     copy(p, BITS(AT(42, 34)), BITS(AT(75, 73), UP(96, 94, 3), UP(117, 115, 6)));
     copy(p, BITS(AT(63, 43)), BITS(AT(82, 76), UP(103, 97, 7), UP(124, 118, 14)));
-    /* A replicated source has no swizzle. */
-    p->ignored = (p->full & MASK(BIT(64), UP(85, 85, 1), UP(106, 106, 2))) * 0x1fe;
     LOOK_UP(p, BITS(AT(9, 8)), BITS(AT(28, 8), UP(36, 32, 21)), &gen8_ternary_control);
     LOOK_UP(p, BITS(AT(11, 10)), BITS(AT(55, 37), UP(72, 65, 19), UP(93, 86, 27), UP(114, 107, 35)),
             &gen8_ternary_sources);

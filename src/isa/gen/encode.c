@@ -146,6 +146,7 @@ FOLDED void put_align16_src(Encoder *e, Slot slot, const GenOperand *src, bool i
         put_part(e, slot, SWIZZLE, src->subreg & 8 ? SWIZZLE_ZWZW : SWIZZLE_XYXY);
     } else {
         put_part(e, slot, SUBREG, src->subreg);
+        put_part(e, slot, SWIZZLE, SWIZZLE_XYZW);
         put_part(e, slot, REPLICATE, 1);
     }
 }
@@ -270,7 +271,7 @@ FOLDED void put_old_branch(Encoder *e, const GenInst *inst)
     if (inst->op == GEN_JMPI || is_call) {
         dst = is_call ? inst->dst : ip;
         if (is_call)
-            put_region(e, SRC0, 2, e->core == GEN11 ? 4 : 2, 1);
+            put_region(e, SRC0, 2, e->core >= GEN8 && inst->op == GEN_CALL ? 4 : 2, 1);
         else
             put_register(e, SRC0, &ip);
         GenOperand offset = gen_imm(GEN_D, (inst->jip - (is_call ? 0 : GEN_INST_BYTES)) / unit);

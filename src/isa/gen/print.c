@@ -103,7 +103,7 @@ static void print_opcode(Printer *p)
                       (inst->op == GEN_MATH ? math_names : sync_names)[inst->function]);
     else if (inst->op == GEN_BFN)
         buffer_printf(p->out, ".0x%02X", inst->function);
-    else if (inst->options & GEN_OPT_BRANCH_CONTROL)
+    else if (inst->options & GEN_OPT_BRANCH_CONTROL && inst->op != GEN_WHILE)
         buffer_puts(p->out, ".b");
     buffer_putc(p->out, ' ');
     if (inst->op != GEN_JMPI &&
@@ -296,13 +296,16 @@ static void print_branch(Printer *p, uint32_t offset)
     if (!gen_has_trait(inst, GEN_TRAIT_NO_DST)) {
         print_register(p, &inst->dst, true);
         if (!p->caps->has_swsb)
-            buffer_puts(p->out, "<1>");
+            print_type(p, &inst->dst);
     }
     end_column(p, DST_COLUMN, 0);
-    if (inst->src[0].file == GEN_GRF)
+    if (inst->src[0].file == GEN_GRF) {
         print_register(p, &inst->src[0], true);
-    else
+        if (!p->caps->has_swsb)
+            print_type(p, &inst->src[0]);
+    } else {
         print_label(p->out, jump_target(inst, offset));
+    }
     end_column(p, SRC_COLUMN, 2);
     if (inst->src[0].file != GEN_GRF && shows_uip(p->caps, inst))
         print_label(p->out, (int64_t)offset + inst->uip);
