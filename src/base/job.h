@@ -23,6 +23,7 @@ typedef struct DebugOptions {
     bool spill;     /* spill: leave the allocator very few registers */
     bool block_ips; /* block-ips: run every function as a loop over its basic blocks */
     bool calls;     /* calls: inline only what must be inlined */
+    bool fused;     /* fused: simulate the blocks that only a fused partner needs, with no lanes */
     bool time;      /* time: log the time of each pass */
     unsigned simd;  /* simd=N: force the number of lanes */
     unsigned stop;  /* stop=N: skip optional passes from the Nth on; 0 skips none */

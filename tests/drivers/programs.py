@@ -4,6 +4,9 @@
     tests/drivers/programs.py -d skl -m plain,spill -v switch calls
 
 A test that does not pass is a failure, unless tests/skips.tsv gives a reason.
+
+The mode "igc" has Intel's compiler build each program, which tests the simulator on code that is
+not Cruller's. tests/igc/skips.tsv lists the programs that it refuses or miscompiles.
 """
 import argparse
 import csv
@@ -50,10 +53,23 @@ def suite_commands(suite: str) -> dict[str, list[str]]:
             for path in sorted(folder.rglob("*")) if path.suffix in (".cl", ".program_test")}
 
 
+def is_igc(run: Run) -> bool:
+    return "igc" in run.mode.split("+")
+
+
+def igc_environment(device: str) -> dict[str, str]:
+    """To ocloc, plain dg2 is an early stepping."""
+    return {"LD_PRELOAD": str(BUILD / "tests/libigc_preload.so"),
+            "IGC_DEVICE": {"dg2": "dg2-g10"}.get(device, device),
+            "IGC_CACHE": os.environ.get("IGC_CACHE", str(BUILD / "tests/igc"))}
+
+
 def execute(run: Run, args: argparse.Namespace) -> tuple[str, str]:
     """Returns the result and the output. A test with a skipped part counts as skipped."""
     switches = "verify" if run.mode == "plain" else "verify," + run.mode.replace("+", ",")
     environment = dict(os.environ, CRULLER_DEBUG=switches, PIGLIT_SOURCE_DIR=str(PIGLIT))
+    if is_igc(run):
+        environment |= igc_environment(run.device)
     command = [str(CRULLER), "exec", "-d", run.device, "--", *run.command]
     try:
         child = subprocess.run(command, env=environment, timeout=args.timeout, text=True,
@@ -68,6 +84,11 @@ def execute(run: Run, args: argparse.Namespace) -> tuple[str, str]:
     return "skip" if result == "pass" and '"skip"}' in child.stdout else result, child.stdout
 
 
+def read_skips(path: Path) -> list[dict[str, str]]:
+    with open(path) as table:
+        return list(csv.DictReader(table, delimiter="\t"))
+
+
 def listed_reason(run: Run, skips: list[dict[str, str]]) -> str:
     return next((row["reason"] for row in skips if fnmatch(run.name, row["test"])
                  and any(fnmatch(run.device, each) for each in row["devices"].split(","))), "")
@@ -80,11 +101,11 @@ def first_complaint(output: str) -> str:
 
 
 def report(runs: list[Run], args: argparse.Namespace) -> Counter[str]:
-    with open(TESTS / "skips.tsv") as table:
-        skips = list(csv.DictReader(table, delimiter="\t"))
+    own_skips, igc_skips = read_skips(TESTS / "skips.tsv"), read_skips(TESTS / "igc/skips.tsv")
     totals: Counter[str] = Counter()
     with ThreadPoolExecutor(args.jobs) as pool:
         for run, (result, output) in zip(runs, pool.map(lambda run: execute(run, args), runs)):
+            skips = igc_skips + own_skips if is_igc(run) else own_skips
             label, reason = f"{run.name} [{run.device}, {run.mode}]", listed_reason(run, skips)
             if result == "pass" and not reason:
                 totals["passed"] += 1

@@ -1,0 +1,123 @@
+#include "sim/gen/scoreboard.h"
+
+#include <stdlib.h>
+
+#include "sim/gen/thread.h"
+
+enum { MAX_CACHE_ENTRIES = 1 << 14 };
+
+/* An instruction is finished once this many more have entered its pipe (IGC's SWSB_G4IR.h). */
+static const uint8_t pipe_depths[NUM_ORDERED_PIPES] = {10, 10, 14, MAX_PIPE_DEPTH};
+
+struct ScoreboardCache {
+    size_t size;
+    Scoreboard *results;
+    uint64_t keys[];
+};
+
+ScoreboardCache *scoreboard_cache_new(const Code *code)
+{
+    size_t size = MIN((size_t)16 << log2_u64(code->num_branches + 1), MAX_CACHE_ENTRIES);
+    ScoreboardCache *cache = malloc(sizeof *cache + size * (sizeof(uint64_t) + sizeof(Scoreboard)));
+    if (cache) {
+        *cache = (ScoreboardCache){size, (Scoreboard *)(cache->keys + size)};
+        memset(cache->keys, 0, size * sizeof(uint64_t));
+    }
+    return cache;
+}
+
+static uint64_t mix(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash ^ hash >> 29;
+}
+
+/* An instruction's destination, then its sources. */
+typedef struct Uses {
+    Footprint operands[4];
+} Uses;
+
+static Uses uses_of(const GenCaps *caps, const GenInst *gen)
+{
+    Uses uses = {{footprint_of(caps, gen, &gen->dst)}};
+    for (unsigned i = 0; i < 3; i++)
+        uses.operands[1 + i] = footprint_of(caps, gen, &gen->src[i]);
+    return uses;
+}
+
+static void check_pair(Thread *t, const Inst *inst, const Uses *uses, uint32_t earlier_number,
+                       bool is_same_pipe, bool is_reading)
+{
+    const Code *code = t->group->code;
+    const Inst *earlier = &code->insts.data[earlier_number - 1];
+    Uses before = uses_of(code->caps, &earlier->gen);
+    for (unsigned i = 0; i < 4; i++) {
+        /* Within a pipe, writes keep their order with everything before them. */
+        unsigned conflicts = i ? 1 : is_same_pipe ? 0 : is_reading ? 4 : 1;
+        for (unsigned j = 0; j < conflicts; j++)
+            if (footprints_overlap(uses->operands[i], before.operands[j]))
+                thread_fault(t, inst, WHOLE_THREAD,
+                             "%s r%u with no SWSB wait for the instruction at offset 0x%x, which %s it",
+                             i ? "reads" : "writes",
+                             MAX(uses->operands[i].start, before.operands[j].start) / code->caps->reg_bytes,
+                             earlier->address, j ? "reads" : "writes");
+    }
+}
+
+static void apply_waits(Scoreboard *board, Waits waits, unsigned distance)
+{
+    EACH_LANE (pipe, waits.pipes)
+        for (unsigned i = distance - 1; i < MAX_PIPE_DEPTH; i++)
+            board->in_pipes[pipe][i] = 0;
+    EACH_LANE (token, waits.finishes & board->held)
+        board->holders[token] = 0;
+    board->held &= ~waits.finishes;
+    board->reading &= ~waits.reads;
+}
+
+static void issue(Thread *t, const Inst *inst)
+{
+    const Code *code = t->group->code;
+    const GenInst *gen = &inst->gen;
+    Scoreboard *board = &t->scoreboard;
+    apply_waits(board, waits_of(code, gen), gen->swsb.distance);
+
+    Pipe own = pipe_of(code, gen);
+    Uses uses = uses_of(code->caps, gen);
+    for (Pipe pipe = 0; pipe < NUM_ORDERED_PIPES; pipe++)
+        for (unsigned i = 0; i < pipe_depths[pipe] && board->in_pipes[pipe][i]; i++)
+            check_pair(t, inst, &uses, board->in_pipes[pipe][i], pipe == own, true);
+    EACH_LANE (token, board->held)
+        check_pair(t, inst, &uses, board->holders[token], false, board->reading >> token & 1);
+
+    uint32_t number = (uint32_t)(inst - code->insts.data) + 1, token = gen->swsb.token % NUM_TOKENS;
+    if (own < NUM_ORDERED_PIPES) {
+        memmove(board->in_pipes[own] + 1, board->in_pipes[own], (pipe_depths[own] - 1) * sizeof number);
+        board->in_pipes[own][0] = number;
+    } else if (own == PIPE_UNORDERED && gen->swsb.use == GEN_TOKEN_SET) {
+        board->holders[token] = number;
+        board->held |= 1u << token;
+        board->reading |= 1u << token;
+    } else if (own == PIPE_UNORDERED && !(gen_has_trait(gen, GEN_TRAIT_SEND) && gen->send.eot)) {
+        thread_fault(t, inst, WHOLE_THREAD, "starts an out-of-order instruction with no SWSB token");
+    }
+}
+
+void scoreboard_check(Thread *t, const Inst *first, const Inst *last)
+{
+    ScoreboardCache *cache = t->group->scoreboard_cache;
+    Scoreboard *board = &t->scoreboard;
+    uint64_t key = mix(board->hash, first->address + 1);
+    size_t slot = key & (cache->size - 1);
+    if (LIKELY(cache->keys[slot] == key)) {
+        *board = cache->results[slot];
+        return;
+    }
+    for (const Inst *inst = first; inst <= last; inst++)
+        issue(t, inst);
+    board->hash = 0;
+    for (size_t offset = 0; offset < offsetof(Scoreboard, hash); offset += 4)
+        board->hash = mix(board->hash, load32((const uint8_t *)board + offset));
+    cache->keys[slot] = key;
+    cache->results[slot] = *board;
+}

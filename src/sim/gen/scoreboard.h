@@ -1,0 +1,26 @@
+/* From Xe on, the hardware does not track general registers: each instruction says what it waits
+ * for. This checks, along the path that a thread takes, that no instruction uses a register too
+ * early. */
+#pragma once
+
+#include "sim/gen/pipes.h"
+
+enum { MAX_PIPE_DEPTH = 17 };
+
+/* The instructions that may be unfinished, each as its index in the code plus 1. All zeroes is
+ * none. */
+typedef struct Scoreboard {
+    uint32_t in_pipes[NUM_ORDERED_PIPES][MAX_PIPE_DEPTH]; /* the latest first */
+    uint32_t holders[NUM_TOKENS];
+    uint32_t held, reading; /* sets of tokens */
+    uint64_t hash;          /* of the rest */
+} Scoreboard;
+
+/* Threads take the same few paths, so a worker remembers where each run of instructions led. */
+typedef struct ScoreboardCache ScoreboardCache;
+
+/* NULL if memory runs out. Released with free. */
+ScoreboardCache *scoreboard_cache_new(const Code *code);
+
+/* Moves the thread's scoreboard past instructions that ran in a row, or stops the launch. */
+void scoreboard_check(Thread *t, const Inst *first, const Inst *last);

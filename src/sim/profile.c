@@ -1,0 +1,48 @@
+#include "sim/profile.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define DEFAULT_STEP_LIMIT UINT64_C(10000000000)
+
+SimSettings sim_read_settings(Job *job)
+{
+    SimSettings settings = {.step_limit = DEFAULT_STEP_LIMIT};
+    const char *profile = getenv("CRULLER_PROFILE"), *limit = getenv("CRULLER_STEP_LIMIT");
+    if (profile && *profile)
+        settings.profile = arena_strdup(&job->arena, profile);
+    if (limit && *limit) {
+        if (limit[strspn(limit, "0123456789")])
+            diag_fatal(job, 0, "CRULLER_STEP_LIMIT is '%s', which is not a number", limit);
+        uint64_t steps = strtoull(limit, NULL, 10);
+        settings.step_limit = steps ? steps : UINT64_MAX;
+    }
+    return settings;
+}
+
+void sim_append_profile(Job *job, const char *path, const char *device, const KernelInfo *kernel,
+                        const Launch *launch, const SimCounts *counts)
+{
+    Buffer line = {.arena = &job->arena};
+    buffer_puts(&line, "{\"kernel\": \"");
+    for (const unsigned char *c = (const unsigned char *)kernel->name; *c; c++)
+        buffer_printf(&line, *c < ' ' || *c == '"' || *c == '\\' ? "\\u%04x" : "%c", *c);
+    const size_t *global = launch->global_size, *local = launch->local_size;
+    buffer_printf(&line,
+                  "\", \"device\": \"%s\", \"work_items\": %zu, \"group_size\": %zu, "
+                  "\"lanes\": %u, \"threads\": %" PRIu64 ", \"instructions\": %" PRIu64
+                  ", \"sends\": %" PRIu64 ", \"cycles\": %" PRIu64 "}\n",
+                  device, global[0] * global[1] * global[2], local[0] * local[1] * local[2],
+                  kernel->lanes, counts->threads, counts->instructions, counts->sends,
+                  counts->cycles);
+
+    int file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    int error = file < 0 || write(file, line.data, line.len) < 0 ? errno : 0;
+    if (file >= 0)
+        close(file);
+    if (error)
+        diag_fatal(job, 0, "cannot write the profile '%s': %s", path, strerror(error));
+}
