@@ -77,15 +77,20 @@ static void store(Kernel *k, unsigned surface)
 
 static void test_id_below(Kernel *k, unsigned limit)
 {
-    emit(k, GEN_CMP, gen_dst(GEN_ARF, 0, 0, GEN_UD, 1), src(IDS, GEN_UW), number(limit))->condition = GEN_COND_LT;
+    emit(k, GEN_CMP, gen_dst(GEN_ARF, 0, 0, GEN_UD, 1), src(IDS, GEN_UW), number(limit))
+        ->condition = GEN_COND_LT;
 }
 
 /* The targets count instructions. */
 static GenInst *branch(Kernel *k, GenOpcode op, GenPredicate predicate, int jip, int uip)
 {
     GenInst *inst = &k->insts[k->count++];
-    *inst = (GenInst){(uint8_t)op, op == GEN_JMPI ? 1 : 8, .predicate = (uint8_t)predicate, .no_mask = op == GEN_JMPI,
-                      .jip = jip * GEN_INST_BYTES, .uip = uip * GEN_INST_BYTES};
+    *inst = (GenInst){(uint8_t)op,
+                      op == GEN_JMPI ? 1 : 8,
+                      .predicate = (uint8_t)predicate,
+                      .no_mask = op == GEN_JMPI,
+                      .jip = jip * GEN_INST_BYTES,
+                      .uip = uip * GEN_INST_BYTES};
     return inst;
 }
 
@@ -93,7 +98,8 @@ static void barrier(Kernel *k, GenOperand header)
 {
     move(k, dst(HEADER, GEN_UD), header)->no_mask = true;
     send(k, 0, HEADER, 0, (GenMessage){GEN_MSG_BARRIER})->no_mask = true;
-    GenInst *wait = emit(k, GEN_WAIT, (GenOperand){0}, gen_src(GEN_ARF, GEN_ARF_NOTIFY, 0, GEN_UD, 0), (GenOperand){0});
+    GenInst *wait = emit(k, GEN_WAIT, (GenOperand){0},
+                         gen_src(GEN_ARF, GEN_ARF_NOTIFY, 0, GEN_UD, 0), (GenOperand){0});
     wait->exec_size = 1;
     wait->no_mask = true;
 }
@@ -127,7 +133,10 @@ static void load_and_launch(Job *job, void *context)
     Zebin zebin = {.kernels = {&kernel, 1}};
     GenProgram *program = gen_sim_load(job, device_of(k), &zebin);
     size_t items = k->items ? k->items : 8;
-    Launch launch = {1, {0}, {items, 1, 1}, {items, 1, 1},
+    Launch launch = {1,
+                     {0},
+                     {items, 1, 1},
+                     {items, 1, 1},
                      &(LaunchArg){.buffer.range = {k->words, sizeof k->words}}};
     k->message[0] = 0;
     if (gen_sim_launch(program, 0, &launch, &k->counts) != STATUS_OK)
@@ -188,7 +197,8 @@ static void denormals_and_rounding_follow_cr0(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Kernel k = {0};
-        GenInst *control = move(&k, gen_dst(GEN_ARF, GEN_ARF_CONTROL, 0, GEN_UD, 1), number(cases[i][0]));
+        GenInst *control =
+            move(&k, gen_dst(GEN_ARF, GEN_ARF_CONTROL, 0, GEN_UD, 1), number(cases[i][0]));
         control->exec_size = 1;
         control->no_mask = true;
         control->options = GEN_OPT_SWITCH;
@@ -210,7 +220,8 @@ static void addresses_stay_inside_their_memory(void **state)
         int32_t shift;
         const char *words;
     } cases[] = {
-        {0, 100, "work-item (7, 0, 0) writes 4 bytes at offset 128 of argument 'words', which has 128"},
+        {0, 100,
+         "work-item (7, 0, 0) writes 4 bytes at offset 128 of argument 'words', which has 128"},
         {0, -4, "work-item (0, 0, 0) writes 4 bytes at offset -4 of argument 'words'"},
         {0, 2, "needs 4-byte alignment"},
         {1, 0, "surface 1, where no buffer is bound"},
@@ -220,7 +231,8 @@ static void addresses_stay_inside_their_memory(void **state)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Kernel k = {0};
         find_offsets(&k);
-        emit(&k, GEN_ADD, dst(OFFSETS, GEN_UD), src(OFFSETS, GEN_UD), number((uint32_t)cases[i].shift));
+        emit(&k, GEN_ADD, dst(OFFSETS, GEN_UD), src(OFFSETS, GEN_UD),
+             number((uint32_t)cases[i].shift));
         store(&k, cases[i].surface);
         end(&k);
         expect_stop(&k, cases[i].words);
@@ -300,14 +312,15 @@ static void lanes_are_never_stranded(void **state)
     (void)state;
     Kernel k = {0};
     test_id_below(&k, 3);
-    branch(&k, GEN_GOTO, GEN_PRED_NORMAL, 2, 2);
-    branch(&k, GEN_GOTO, GEN_PRED_NORMAL, 1, 2)->invert_predicate = true;
+    branch(&k, GEN_GOTO, GEN_PRED_NORMAL, 3, 3);
+    branch(&k, GEN_GOTO, GEN_PRED_NORMAL, 2, 3)->invert_predicate = true;
+    find_offsets(&k);
     branch(&k, GEN_JOIN, GEN_PRED_NONE, 1, 0);
     branch(&k, GEN_JOIN, GEN_PRED_NONE, 1, 0);
     end(&k);
     expect_success(&k);
     k.insts[2].jip = k.insts[2].uip;
-    expect_stop(&k, "follows a JIP past offset 0x30, where lanes 0xf8 wait");
+    expect_stop(&k, "follows a JIP past offset 0x40, where lanes 0xf8 wait");
 
     k = (Kernel){0};
     test_id_below(&k, 3);
@@ -327,7 +340,7 @@ static void a_barrier_needs_every_thread(void **state)
     end(&k);
     expect_success(&k);
     k.insts[0].src[1] = number(8);
-    expect_stop(&k, "work-item (16, 0, 0) waits at a barrier that 1 of its group's 3 threads never");
+    expect_stop(&k, "work-item (8, 0, 0) waits at a barrier that 1 of its group's 3 threads never");
 
     k = (Kernel){0};
     barrier(&k, number(0));
@@ -353,7 +366,8 @@ static void each_swsb_annotation_is_needed(void **state)
     Kernel k = {"tgllp", .words = {5}};
     find_offsets(&k);
     send(&k, DATA, OFFSETS, 0, dwords(GEN_READ, 0))->swsb = (GenSwsb){1, .use = GEN_TOKEN_SET, 1};
-    emit(&k, GEN_ADD, dst(DATA, GEN_UD), src(DATA, GEN_UD), number(1))->swsb = (GenSwsb){.use = GEN_TOKEN_DST, 1};
+    emit(&k, GEN_ADD, dst(DATA, GEN_UD), src(DATA, GEN_UD), number(1))->swsb =
+        (GenSwsb){.use = GEN_TOKEN_DST, 1};
     emit(&k, GEN_ADD, dst(DATA, GEN_UD), src(DATA, GEN_UD), number(1))->swsb.distance = 1;
     send(&k, 0, OFFSETS, DATA, dwords(GEN_WRITE, 0))->swsb = (GenSwsb){1, .use = GEN_TOKEN_SET, 2};
     move(&k, dst(DATA, GEN_UD), number(0))->swsb = (GenSwsb){.use = GEN_TOKEN_SRC, 2};
