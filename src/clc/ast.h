@@ -14,7 +14,7 @@ typedef enum ExprKind {
     EXPR_CONST,       /* bits: as an IR constant has them */
     EXPR_VARIABLE,    /* variable; a string literal is one too */
     EXPR_LITERAL,     /* variable: a compound literal, initialised here */
-    EXPR_DEREF,       /* left */
+    EXPR_DEREF,       /* left, offset */
     EXPR_MEMBER,      /* left, offset */
     EXPR_SWIZZLE,     /* left, swizzle: a lane in each four bits */
     EXPR_ELEMENT,     /* left[right] of a vector */
@@ -26,7 +26,6 @@ typedef enum ExprKind {
     EXPR_COMPARE,     /* op (a TokenKind), left, right */
     EXPR_LOGICAL,     /* op (IR_AND or IR_OR), left, right */
     EXPR_INDEX,       /* op (IR_IADD or IR_ISUB), the pointer left, the integer right */
-    EXPR_DISTANCE,    /* the pointers left - right */
     EXPR_ASSIGN,      /* left = right */
     EXPR_UPDATE,      /* left = right, which holds an EXPR_SAVED of left; op: gives the old value */
     EXPR_SAVE,        /* right, which holds EXPR_SAVEDs of left */
@@ -34,6 +33,7 @@ typedef enum ExprKind {
     EXPR_CONDITIONAL, /* left ? right : otherwise */
     EXPR_COMMA,       /* left, right */
     EXPR_VECTOR,      /* args, whose lanes are joined */
+    EXPR_SHUFFLE,     /* args: two vectors, then a constant index into them for each lane */
     EXPR_CALL,        /* function, args */
     EXPR_BUILTIN,     /* builtin, args */
     EXPR_STATEMENTS,  /* body, and then `result`, which may be NULL */
@@ -41,7 +41,8 @@ typedef enum ExprKind {
 
 struct Expr {
     uint8_t kind, op;
-    uint16_t depth : 12;
+    uint16_t depth : 11;
+    bool contracts : 1; /* FP_CONTRACT is on here */
     bool is_lvalue : 1;
     bool is_constant : 1;     /* its value may initialise a static object */
     bool is_static_place : 1; /* its address may */
@@ -67,16 +68,21 @@ struct Expr {
     };
 };
 
+static inline unsigned swizzle_lane(uint64_t swizzle, unsigned index)
+{
+    return swizzle >> 4 * index & 15;
+}
+
 /* One scalar, vector or whole struct of an initialiser; or, for a char array, a string. */
 typedef struct InitItem {
-    Expr *value;
+    Expr *value; /* NULL for zeroes */
     uint32_t offset, size;
 } InitItem;
 
 /* Later items override earlier ones, and what none covers is zero. */
 typedef struct Initializer {
     uint32_t count;
-    bool may_overlap;
+    bool may_overlap, is_constant;
     InitItem items[];
 } Initializer;
 
@@ -84,12 +90,12 @@ struct Variable {
     Ident *name; /* may be NULL */
     Type *type;  /* always names its address space */
     union {
-        Initializer *init;
-        const char *string;      /* of a string literal */
-        const Ident *spelled_as; /* the typedef that a parameter was declared with, if any */
+        Initializer *init;          /* may be NULL */
+        const char *string;         /* of a string literal */
+        const Symbol *spelled_type; /* the typedef that a parameter was declared with, if any */
     };
     SourceLoc loc;
-    uint32_t place; /* 1 + its IR variable, slot or global, once it has one */
+    uint32_t place; /* 1 + its IR variable, slot or global; a struct parameter's address */
     bool is_static; /* it is an IrGlobal */
     bool is_string, is_parameter;
     bool is_defined, is_exported;
@@ -99,7 +105,6 @@ struct Variable {
 typedef enum StmtKind {
     STMT_EXPR,    /* expr */
     STMT_DECLARE, /* variable */
-    STMT_BLOCK,   /* body */
     STMT_IF,      /* expr, body, otherwise */
     STMT_LOOP,    /* expr (may be NULL), body, step */
     STMT_DO,      /* expr, body */
@@ -110,10 +115,16 @@ typedef enum StmtKind {
     STMT_BREAK,
     STMT_CONTINUE,
     STMT_RETURN, /* expr, which may be NULL */
-    STMT_UNREACHABLE,
 } StmtKind;
 
-/* Values are sign-extended if the switch's type is signed. */
+/* Orders the values of the switch's type as unsigned numbers. It is its own inverse. */
+static inline uint64_t case_key(const Type *type, uint64_t bits)
+{
+    unsigned width = type->size * 8;
+    return (bits ^ (uint64_t)kind_is_signed(type->kind) << (width - 1)) & low_mask(width);
+}
+
+/* The bounds are keys. */
 typedef struct CaseRange {
     uint64_t low, high;
     uint32_t index;
@@ -124,10 +135,10 @@ typedef struct SwitchCases {
     CaseRange *ranges; /* sorted */
     uint32_t num_ranges, num_labels;
     uint32_t default_index; /* num_labels if there is none */
-    bool has_nested_labels; /* some are not directly in the switch's block */
 } SwitchCases;
 
-/* `body` and `otherwise` are lists, and a label stands in its list before what it labels. */
+/* `body` and `otherwise` are lists. Braces make no node, and a label stands in its list before what
+ * it labels. */
 struct Stmt {
     uint8_t kind;
     bool has_continue;

@@ -9,11 +9,11 @@ enum {
     MAX_ERRORS = 20,
     MAX_WARNINGS = 100,
     MAX_NESTING = 256, /* of brackets, statements, types and macro calls in arguments */
-    MAX_EXPR_DEPTH = 1024,
+    MAX_EXPR_DEPTH = 2000,
     MAX_INCLUDE_DEPTH = 200,
     MAX_TOKEN_BYTES = 65535,
     MAX_SOURCE_BYTES = 256 << 20,   /* with every inclusion counted */
-    MAX_EXPANDED_TOKENS = 32 << 20, /* made by all macro expansions together */
+    MAX_EXPANDED_TOKENS = 16 << 20, /* made by all macro expansions together */
     MAX_OBJECT_BYTES = 1 << 30,
 };
 
@@ -38,6 +38,7 @@ struct Clc {
     Sources *sources;
     Preprocessor *pp;
     unsigned num_warnings;
+    bool is_muted;    /* the parser is lost after a syntax error */
     bool drops_notes; /* the last warning was not shown */
 
     Type *basic_types;
@@ -56,6 +57,7 @@ IrModule *clc_lower(Clc *c);
 
 /* These log a message with its line, caret and trails. Checking goes on after an error. */
 void clc_error(Clc *c, SourceLoc loc, const char *format, ...) PRINTF_LIKE(3);
+void clc_verror(Clc *c, SourceLoc loc, const char *format, va_list args);
 void clc_warning(Clc *c, SourceLoc loc, const char *format, ...) PRINTF_LIKE(3);
 void clc_note(Clc *c, SourceLoc loc, const char *format, ...) PRINTF_LIKE(3);
 _Noreturn void clc_fatal(Clc *c, SourceLoc loc, const char *format, ...) PRINTF_LIKE(3);

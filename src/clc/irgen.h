@@ -4,7 +4,7 @@
  * i1, and an i8 in memory. A struct is one value: a pointer, into any space, to its bytes. */
 #pragma once
 
-#include "clc/context.h"
+#include "clc/source.h"
 #include "ir/builder.h"
 
 typedef struct JumpTargets JumpTargets;
@@ -20,7 +20,9 @@ typedef struct IrGen {
     VEC(Function *) pending_functions;
     VEC(Variable *) pending_globals;
     const JumpTargets *jumps;
-    const Value *saved; /* what EXPR_SAVED gives */
+    uint32_t case_labels;    /* the label of the first case of the innermost switch */
+    VEC(const Expr *) chain; /* binary operators whose left operands are being lowered */
+    const Value *saved;      /* what EXPR_SAVED gives */
     Value result_address;
 } IrGen;
 
@@ -44,3 +46,53 @@ Value irgen_temporary(IrGen *g, const Type *type);
 /* The function's index in the module, for ir_call. It will be lowered in its turn. Its parameters
  * are the lanes of each argument in order, after the address for a struct result. */
 uint32_t irgen_function_index(IrGen *g, Function *function);
+
+/* The rest is shared by the irgen*.c files alone. */
+
+static inline void irgen_locate(IrGen *g, SourceLoc loc)
+{
+    if (loc && !g->c->input->is_library)
+        g->b->line = source_line_at(g->c, loc);
+}
+
+/* Where an lvalue is: some lanes of a scalar or vector that lies in variables or in memory. */
+typedef struct Place {
+    const Type *type; /* of the whole */
+    Value address;    /* NO_VALUE for variables */
+    uint32_t first_var;
+    Value index; /* if given, it chooses one of `lanes` */
+    unsigned count;
+    uint8_t lanes[MAX_LANES];
+} Place;
+
+static inline bool variable_is_in_memory(const Variable *variable)
+{
+    return variable->is_static || variable->needs_memory || type_is_aggregate(variable->type) ||
+           variable->type->qualifiers & QUALIFIER_VOLATILE;
+}
+
+/* irgen_place.c */
+Place irgen_place(IrGen *g, const Expr *e);
+Place irgen_variable_place(IrGen *g, Variable *variable);
+void irgen_read(IrGen *g, const Place *place, Value *out);
+void irgen_write(IrGen *g, const Place *place, const Value *values);
+/* Of an lvalue in memory, or of any struct. */
+Value irgen_address(IrGen *g, const Expr *e);
+Value irgen_offset(IrGen *g, Value address, uint32_t offset);
+void irgen_copy(IrGen *g, Value to, Value from, uint32_t size, uint32_t align, unsigned flags);
+/* values[index], for an index that is not constant. */
+Value irgen_choose(IrGen *g, const Value *values, unsigned count, Value index);
+uint32_t irgen_new_vars(IrGen *g, unsigned count);
+void irgen_set_vars(IrGen *g, uint32_t first, const Type *type, const Value *values);
+void irgen_get_vars(IrGen *g, uint32_t first, const Type *type, Value *out);
+
+/* irgen_init.c */
+uint32_t irgen_global_index(IrGen *g, Variable *variable);
+/* Works out the bytes of a global that has been given an index. */
+void irgen_define_global(IrGen *g, const Variable *variable);
+/* Starts the life of an automatic variable. */
+void irgen_declare(IrGen *g, Variable *variable);
+
+/* irgen_stmt.c */
+void irgen_statements(IrGen *g, const Stmt *list);
+void irgen_return(IrGen *g, const Expr *result);

@@ -14,13 +14,13 @@ typedef uint32_t SourceLoc;
 
 typedef enum TokenKind {
     TOK_EOF,
-    TOK_NEWLINE, /* only at the end of a directive */
+    TOK_NEWLINE, /* at the end of a directive */
     TOK_IDENT,
     TOK_NUMBER,
     TOK_CHAR,
     TOK_STRING,
     TOK_OTHER,       /* a byte that starts no token, or a quote that is never closed */
-    TOK_PRAGMA,      /* the text after `#pragma` */
+    TOK_PRAGMA,      /* then the pragma's tokens, and TOK_NEWLINE */
     TOK_PARAMETER,   /* in a macro's body; `length` is its index */
     TOK_PLACEMARKER, /* an empty operand of ## */
 #define PUNCTUATOR(name, text) TOK_##name,
@@ -55,6 +55,34 @@ typedef struct Token {
     SourceLoc loc;
     union {
         Ident *ident;     /* identifiers and keywords */
-        const char *text; /* literals, TOK_OTHER and TOK_PRAGMA */
+        const char *text; /* all others */
     };
 } Token;
+
+enum {
+    PRECEDENCE_COMMA = 1,
+    PRECEDENCE_ASSIGNMENT,
+    PRECEDENCE_CONDITIONAL,
+    PRECEDENCE_UNARY = 14,
+};
+
+/* How tightly a binary operator binds; 0 for any other token. */
+static inline unsigned token_precedence(TokenKind kind)
+{
+    __extension__ static const uint8_t precedences[NUM_TOKEN_KINDS] = {
+        [TOK_COMMA] = PRECEDENCE_COMMA,
+        [TOK_PLUS_ASSIGN... TOK_ASSIGN] = PRECEDENCE_ASSIGNMENT,
+        [TOK_QUESTION] = PRECEDENCE_CONDITIONAL,
+        [TOK_LOGICAL_OR] = 4,
+        [TOK_LOGICAL_AND] = 5,
+        [TOK_BAR] = 6,
+        [TOK_CARET] = 7,
+        [TOK_AMPERSAND] = 8,
+        [TOK_EQ... TOK_NE] = 9,
+        [TOK_LT... TOK_GE] = 10,
+        [TOK_SHL... TOK_SHR] = 11,
+        [TOK_PLUS... TOK_MINUS] = 12,
+        [TOK_STAR... TOK_PERCENT] = 13,
+    };
+    return precedences[kind];
+}

@@ -49,11 +49,11 @@ typedef struct Member {
 } Member;
 
 typedef struct Record {
-    Ident *tag;
+    Ident *tag, *typedef_name; /* either may be NULL */
     Member *members;
     uint32_t num_members;
     uint32_t depth; /* of the types nested in it */
-    bool is_union, is_complete, is_being_defined, has_const_member;
+    bool is_union, is_complete, has_const_member;
 } Record;
 
 #define UNKNOWN_LENGTH UINT32_MAX
@@ -80,6 +80,7 @@ struct Type {
     Type *next_variant, *pointer;
 };
 
+void types_init(Clc *c);
 Type *type_basic(Clc *c, TypeKind kind);
 Type *type_size(Clc *c);    /* size_t */
 Type *type_ptrdiff(Clc *c); /* ptrdiff_t */
@@ -101,11 +102,15 @@ Type *type_aligned(Clc *c, Type *type, uint32_t align);
 
 /* What comparing two values of this type gives: int, or a vector of signed integers. */
 Type *type_of_comparison(Clc *c, const Type *type);
+/* A typedef name that the language declares, such as float4 or image2d_t; or NULL. */
+Type *type_predeclared(Clc *c, const Ident *name);
 /* Ignores the qualifiers of the two types themselves. */
 bool types_match(const Type *a, const Type *b);
 bool type_is_complete(const Type *type);
 /* As it is written in source, such as "__global const float4 *". */
 const char *type_name(Clc *c, const Type *type);
+/* Of a type that is no pointer, array or function, without its qualifiers. */
+const char *type_specifier_name(Clc *c, const Type *type);
 
 static inline bool kind_is_integer(unsigned kind)
 {
