@@ -182,7 +182,7 @@ static void parse_attribute(Parser *p, Attributes *attributes)
         break;
     case ATTRIBUTE_LIBRARY:
         function->is_library = parse_integer(p, &flags) && p->c->input->is_library;
-        function->library_rules = (uint32_t)flags;
+        function->library_rules = (uint16_t)flags;
         break;
     default:
         if (attribute < 0)
