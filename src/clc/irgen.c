@@ -226,19 +226,12 @@ static void lower_kernel(IrGen *g, Function *function)
     end_function(g);
 }
 
-static unsigned float_flags_of(const BuildOptions *options)
-{
-    return (options->mad_enable ? IR_CONTRACT : 0) |
-           (options->no_signed_zeros ? IR_NO_SIGNED_ZEROS : 0) |
-           (options->finite_math ? IR_FINITE : 0) | (options->unsafe_math ? IR_APPROXIMATE : 0);
-}
-
 IrModule *clc_lower(Clc *c)
 {
     Job *job = c->job;
     const ClcInput *input = c->input;
     IrGen state = {c, ir_new_module(job, input->library, input->target->pointer_bytes),
-                   .float_flags = float_flags_of(c->options)},
+                   .float_flags = ir_float_flags(c->options)},
           *g = &state;
     g->b = &g->builder;
     ArenaMark mark = arena_mark(&job->scratch);

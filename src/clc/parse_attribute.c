@@ -178,7 +178,7 @@ static void parse_attribute(Parser *p, Attributes *attributes)
     case ATTRIBUTE_SUB_GROUP_SIZE: parse_numbers(p, &function->required_lanes, 1); break;
     case ATTRIBUTE_VECTOR_HINT: parse_vector_hint(p, function); break;
     case ATTRIBUTE_UNROLL:
-        attributes->unroll = has_operands ? parse_unroll_count(p) : IR_UNROLL_FULLY;
+        attributes->unroll = (uint16_t)(has_operands ? parse_unroll_count(p) : IR_UNROLL_FULLY);
         break;
     case ATTRIBUTE_LIBRARY:
         function->is_library = parse_integer(p, &flags) && p->c->input->is_library;
@@ -212,7 +212,7 @@ void merge_function_attributes(FunctionAttributes *into, const FunctionAttribute
 {
     into->is_overloadable |= from->is_overloadable;
     into->is_library |= from->is_library;
-    into->library_rules |= from->library_rules;
+    into->library_rules = MAX(into->library_rules, from->library_rules);
     into->inlining = MAX(into->inlining, from->inlining);
     if (from->required_group_size[0])
         memcpy(into->required_group_size, from->required_group_size,
