@@ -23,7 +23,7 @@ class Ocloc(CommandCase):
         (self.folder / "bin/ocloc").symlink_to(CRULLER)
         for words in ["-device skl", "-device KBL -q -output a.b -out_dir c/d", "-device 0x1912",
                       "-device 9.2.9 -output_no_suffix", "-device skl -options_name -options -w",
-                      "-device skl,kbl", "-device skl:cfl -output fat", "-device gen9 -q"]:
+                      "-device skl,kbl", "-device skl:cfl -output fat", "-device 9.5.0:cml -q"]:
             with self.subTest(words):
                 self.assertEqual(self.outputs(["bin/ocloc", "compile"], words.split()),
                                  self.outputs(["ocloc", "compile"], words.split()))
