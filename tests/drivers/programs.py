@@ -5,8 +5,9 @@
 
 A test that does not pass is a failure, unless tests/skips.tsv gives a reason.
 
-The mode "igc" has Intel's compiler build each program, which tests the simulator on code that is
-not Cruller's. tests/igc/skips.tsv lists the programs that it refuses or miscompiles.
+In the mode "igc", Intel's compiler builds each program, which tests the simulator on code that is
+not Cruller's. In "spirv-O0" and "spirv-O2", clang and llvm-spirv turn it into SPIR-V first.
+tests/outside/MODE.tsv lists the programs that those compilers refuse or miscompile.
 """
 import argparse
 import csv
@@ -32,6 +33,7 @@ SUITES = {
     "api": PIGLIT / "bin",
 }
 MODES = ["plain", "spill", "simd=8", "simd=16", "simd=32", "block-ips", "calls"]
+OUTSIDE_COMPILERS = ["igc", "spirv-O0", "spirv-O2"]
 
 
 @dataclass(frozen=True)
@@ -53,23 +55,28 @@ def suite_commands(suite: str) -> dict[str, list[str]]:
             for path in sorted(folder.rglob("*")) if path.suffix in (".cl", ".program_test")}
 
 
-def is_igc(run: Run) -> bool:
-    return "igc" in run.mode.split("+")
+def outside_compiler(run: Run) -> str:
+    return next((mode for mode in run.mode.split("+") if mode in OUTSIDE_COMPILERS), "")
 
 
-def igc_environment(device: str) -> dict[str, str]:
-    """To ocloc, plain dg2 is an early stepping."""
-    return {"LD_PRELOAD": str(BUILD / "tests/libigc_preload.so"),
-            "IGC_DEVICE": {"dg2": "dg2-g10"}.get(device, device),
-            "IGC_CACHE": os.environ.get("IGC_CACHE", str(BUILD / "tests/igc"))}
+def outside_environment(run: Run) -> dict[str, str]:
+    """What tests/outside/preload.c needs. To ocloc, plain dg2 is an early stepping."""
+    compiler = outside_compiler(run)
+    product = {"dg2": "dg2-g10"}.get(run.device, run.device) if compiler == "igc" else ""
+    cache = Path(os.environ.get("OUTSIDE_CACHE", BUILD / "tests/outside")) / (product or compiler)
+    cache.mkdir(parents=True, exist_ok=True)
+    return {"LD_PRELOAD": str(BUILD / "tests/liboutside_preload.so"),
+            "OUTSIDE_SCRIPT": str(TESTS / "outside/compile"),
+            "OUTSIDE_COMPILER": f"igc-{product}" if product else compiler,
+            "OUTSIDE_CACHE": str(cache)}
 
 
 def execute(run: Run, args: argparse.Namespace) -> tuple[str, str]:
     """Returns the result and the output. A test with a skipped part counts as skipped."""
     switches = "verify" if run.mode == "plain" else "verify," + run.mode.replace("+", ",")
     environment = dict(os.environ, CRULLER_DEBUG=switches, PIGLIT_SOURCE_DIR=str(PIGLIT))
-    if is_igc(run):
-        environment |= igc_environment(run.device)
+    if outside_compiler(run):
+        environment |= outside_environment(run)
     command = [str(CRULLER), "exec", "-d", run.device, "--", *run.command]
     try:
         child = subprocess.run(command, env=environment, timeout=args.timeout, text=True,
@@ -101,11 +108,12 @@ def first_complaint(output: str) -> str:
 
 
 def report(runs: list[Run], args: argparse.Namespace) -> Counter[str]:
-    own_skips, igc_skips = read_skips(TESTS / "skips.tsv"), read_skips(TESTS / "igc/skips.tsv")
+    own_skips = read_skips(TESTS / "skips.tsv")
+    outside_skips = {name: read_skips(TESTS / f"outside/{name}.tsv") for name in OUTSIDE_COMPILERS}
     totals: Counter[str] = Counter()
     with ThreadPoolExecutor(args.jobs) as pool:
         for run, (result, output) in zip(runs, pool.map(lambda run: execute(run, args), runs)):
-            skips = igc_skips + own_skips if is_igc(run) else own_skips
+            skips = outside_skips.get(outside_compiler(run), []) + own_skips
             label, reason = f"{run.name} [{run.device}, {run.mode}]", listed_reason(run, skips)
             if result == "pass" and not reason:
                 totals["passed"] += 1

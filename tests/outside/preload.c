@@ -1,6 +1,7 @@
-/* Preloaded into an OpenCL application, this makes Intel's ocloc compile what the application
- * builds from source, and loads the result as a binary. IGC_DEVICE is ocloc's name for the device.
- * Binaries are kept under IGC_CACHE, by a hash of source and options. */
+/* Preloaded into an OpenCL application, this has another compiler build what the application builds
+ * from source, and loads the result as a binary or as SPIR-V. OUTSIDE_SCRIPT is the path of
+ * `compile`, and OUTSIDE_COMPILER its first argument. Results are kept under OUTSIDE_CACHE, by a
+ * hash of source and options. */
 #include <CL/cl.h>
 #include <dlfcn.h>
 #include <inttypes.h>
@@ -40,21 +41,20 @@ static uint64_t hash_text(uint64_t hash, const char *text)
     return hash;
 }
 
-/* Leaves STEM.cl, and STEM.bin unless ocloc refuses the program. */
-static void run_ocloc(const char *folder, char *stem, const char *source, const char *options)
+/* Leaves STEM.cl, and STEM.bin unless the compiler refuses the program. */
+static void run_compiler(char *stem, const char *source, const char *options)
 {
     char path[PATH_MAX + 64];
-    snprintf(path, sizeof path, "%s/%s.cl", folder, stem);
+    snprintf(path, sizeof path, "%s.cl", stem);
     FILE *file = fopen(path, "w");
     if (!file)
         return;
     fputs(source, file);
     fclose(file);
-    char *words[] = {"ocloc", "compile", "-q", "-file", path, "-device", getenv("IGC_DEVICE"),
-                     "--format", "zebin", "-options", (char *)options, "-out_dir", (char *)folder,
-                     "-output", stem, "-output_no_suffix", NULL};
+    char *words[] = {getenv("OUTSIDE_SCRIPT"), getenv("OUTSIDE_COMPILER"), stem, (char *)options,
+                     NULL};
     pid_t child;
-    if (!posix_spawnp(&child, words[0], NULL, NULL, words, environ))
+    if (!posix_spawn(&child, words[0], NULL, NULL, words, environ))
         waitpid(child, NULL, 0);
 }
 
@@ -72,15 +72,14 @@ static unsigned char *read_file(const char *path, size_t *size)
 
 static unsigned char *compile(const char *source, const char *options, size_t *size)
 {
-    char folder[PATH_MAX], stem[20], path[PATH_MAX + 64];
-    snprintf(folder, sizeof folder, "%s/%s", getenv("IGC_CACHE"), getenv("IGC_DEVICE"));
-    mkdir(getenv("IGC_CACHE"), 0777);
-    mkdir(folder, 0777);
-    snprintf(stem, sizeof stem, "%016" PRIx64, hash_text(hash_text(0, source), options));
-    snprintf(path, sizeof path, "%s/%s", folder, stem);
+    char stem[PATH_MAX], path[PATH_MAX + 64];
+    snprintf(stem, sizeof stem, "%s/%016" PRIx64, getenv("OUTSIDE_CACHE"),
+             hash_text(hash_text(0, source), options));
+    snprintf(path, sizeof path, "%s.bin", stem);
     if (access(path, R_OK))
-        run_ocloc(folder, stem, source, options);
-    fprintf(stderr, "ocloc %s %s\n", access(path, R_OK) ? "refused" : "built", path);
+        run_compiler(stem, source, options);
+    fprintf(stderr, "%s %s %s\n", getenv("OUTSIDE_COMPILER"),
+            access(path, R_OK) ? "refused" : "built", path);
     return read_file(path, size);
 }
 
@@ -90,6 +89,8 @@ static cl_program load(cl_program program, const unsigned char *binary, size_t s
     cl_device_id device;
     clGetProgramInfo(program, CL_PROGRAM_CONTEXT, sizeof context, &context, NULL);
     clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof device, &device, NULL);
+    if (memcmp(binary, "\177ELF", 4) != 0)
+        return clCreateProgramWithIL(context, binary, size, error);
     return clCreateProgramWithBinary(context, 1, &device, &size, &binary, NULL, error);
 }
 
