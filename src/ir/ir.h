@@ -241,6 +241,14 @@ static inline Value ir_phi_owner(const IrFunc *fn, Value phi)
     return phi - fn->insts[phi].imm - 1;
 }
 
+static inline uint32_t ir_count_phis(const IrFunc *fn, Value owner)
+{
+    uint32_t count = 0;
+    while (fn->insts[owner + 1 + count].op == IR_PHI)
+        count++;
+    return count;
+}
+
 /* The imm of a memory operation. COPY and FILL have one component. */
 static inline uint32_t ir_access(unsigned components, uint32_t align)
 {
@@ -255,6 +263,12 @@ static inline unsigned ir_access_components(const IrInst *inst)
 static inline uint32_t ir_access_align(const IrInst *inst)
 {
     return 1u << (inst->imm >> 8 & 0xff);
+}
+
+/* Of a LOAD or STORE. */
+static inline IrType ir_access_type(const IrFunc *fn, const IrInst *inst)
+{
+    return inst->op == IR_LOAD ? inst->type : ir_type_of(fn, ir_args(fn, inst)[1]);
 }
 
 static inline bool ir_is_int(IrType type)

@@ -19,15 +19,18 @@ Value rewrite_floating(Rewriter *r, Value old)
     return value;
 }
 
-static const Value *map_args(Rewriter *r, const IrInst *inst, Value *few)
+static Value *map_args(Rewriter *r, const IrInst *inst, Value *out)
 {
     const Value *args = ir_args(r->old, inst);
-    Value *mapped = inst->num_args <= FEW_VALUES
-                        ? few
-                        : NEW_UNINIT(&r->b->module->job->scratch, Value, inst->num_args);
     for (uint32_t i = 0; i < inst->num_args; i++)
-        mapped[i] = rewrite_value(r, args[i]);
-    return mapped;
+        out[i] = rewrite_value(r, args[i]);
+    return out;
+}
+
+Value *rewrite_args(Rewriter *r, Value old)
+{
+    const IrInst *inst = &r->old->insts[old];
+    return map_args(r, inst, NEW_UNINIT(&r->b->module->job->scratch, Value, inst->num_args));
 }
 
 void rewrite_define_tuple(Rewriter *r, Value old, const Value *components)
@@ -54,8 +57,8 @@ void rewrite_copy(Rewriter *r, Value old)
     Builder *b = r->b;
     const IrInst *inst = &r->old->insts[old];
     Value few[FEW_VALUES];
-    const Value *args = map_args(r, inst, few);
     uint32_t count = inst->num_args;
+ const Value *args = count <= FEW_VALUES ? map_args(r, inst, few) : rewrite_args(r, old);
     switch (inst->op) {
     case IR_BLOCK: r->map[old] = ir_block(b); break;
     case IR_IF: r->map[old] = ir_if(b, args[0]); break;

@@ -62,6 +62,9 @@ static inline Value rewrite_arg(Rewriter *r, Value old, uint32_t index)
     return rewrite_value(r, ir_args(r->old, &r->old->insts[old])[index]);
 }
 
+/* The new values of all its operands, in scratch memory. */
+Value *rewrite_args(Rewriter *r, Value old);
+
 /* Emits the plain copy of what a hook was shown, and defines it and its EXTRACTs. */
 void rewrite_copy(Rewriter *r, Value old);
 /* Defines the EXTRACTs of an old tuple, which the copy then passes over. */

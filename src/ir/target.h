@@ -12,6 +12,7 @@ typedef struct TargetDesc {
     bool has_images;
     bool has_calls;
     bool ids_fit_32_bits;
+    bool has_small_buffers; /* each ends 32 KiB short of 2 GiB, so that offsets are i32 */
 } TargetDesc;
 
 /* What the builder may assume while it folds. The builtin library is compiled without one. */

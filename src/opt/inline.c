@@ -16,15 +16,6 @@ bool opt_can_call(const IrEnv *env, const IrFunc *fn)
     return (!env || env->target->has_calls) && fn->num_params + fn->num_results <= MAX_CALL_VALUES;
 }
 
-static const Value *call_args(Rewriter *r, Value call)
-{
-    uint32_t count = r->old->insts[call].num_args;
-    Value *args = NEW_UNINIT(&r->b->module->job->scratch, Value, count);
-    for (uint32_t i = 0; i < count; i++)
-        args[i] = rewrite_arg(r, call, i);
-    return args;
-}
-
 static Value map_floating(Rewriter *r, Value old)
 {
     const Inliner *inliner = r->context;
@@ -43,7 +34,7 @@ static bool map_return(Rewriter *r, Value old)
     const IrInst *inst = &r->old->insts[old];
     if (inst->op != IR_RETURN)
         return opt_expand_builtin(r, old);
-    ir_exit(r->b, ((const Inliner *)r->context)->block, call_args(r, old), inst->num_args);
+    ir_exit(r->b, ((const Inliner *)r->context)->block, rewrite_args(r, old), inst->num_args);
     return true;
 }
 
@@ -132,7 +123,7 @@ bool opt_expand_builtin(Rewriter *r, Value old)
     if (inst->op != IR_BUILTIN || !b->env)
         return false;
     IrFunc callee = library_func(b->module->library, inst->imm);
-    const Value *args = call_args(r, old);
+    const Value *args = rewrite_args(r, old);
     Value *results = NEW_UNINIT(&b->module->job->scratch, Value, callee.num_results);
     if (stays_a_call(b, &callee, args))
         ir_call(b, import_builtin(b->module, b->env, inst->imm), args, results);
@@ -148,7 +139,7 @@ static bool inline_chosen(Rewriter *r, Value old)
         return false;
     const IrFunc *callee = r->b->module->funcs.data[r->old->insts[old].imm];
     Value *results = NEW_UNINIT(&r->b->module->job->scratch, Value, callee->num_results);
-    opt_inline_func(r->b, callee, call_args(r, old), results);
+    opt_inline_func(r->b, callee, rewrite_args(r, old), results);
     rewrite_define_tuple(r, old, results);
     return true;
 }

@@ -22,6 +22,13 @@ bool opt_unroll(IrModule *module, IrFunc *fn, const IrEnv *env);
  */
 bool opt_copy_arguments(IrModule *module, IrFunc *fn, const IrEnv *env);
 
+/* The rest need an env, and a function without dead code. */
+bool opt_combine(IrModule *module, IrFunc *fn, const IrEnv *env);
+bool opt_forward(IrModule *module, IrFunc *fn, const IrEnv *env);
+bool opt_merge(IrModule *module, IrFunc *fn, const IrEnv *env);
+bool opt_rotate(IrModule *module, IrFunc *fn, const IrEnv *env);
+bool opt_hoist(IrModule *module, IrFunc *fn, const IrEnv *env);
+
 /* A function's three stages: before inlining, after it, and last, if it stays in the program. */
 void opt_make_ssa(IrModule *module, IrFunc *fn, const IrEnv *env);
 void opt_free_slots(IrModule *module, IrFunc *fn, const IrEnv *env);
@@ -32,3 +39,11 @@ void opt_clean_up(IrModule *module, IrFunc *fn, const char *pass);
 
 /* The largest slot that is worth keeping in values. */
 enum { MAX_PROMOTED_BYTES = 2048 };
+
+static inline bool opt_has_op(const IrFunc *fn, IrOp op)
+{
+    for (Value v = 1; v < fn->num_insts; v++)
+        if (fn->insts[v].op == op)
+            return true;
+    return false;
+}

@@ -81,8 +81,16 @@ void opt_free_slots(IrModule *module, IrFunc *fn, const IrEnv *env)
 void opt_finish(IrModule *module, IrFunc *fn, const IrEnv *env)
 {
     run(module, fn, env, opt_copy_arguments, "arguments");
-    /* In the library, an index may yet become constant where the function is inlined. */
-    if (env)
+    /* The library's functions get the rest where they are inlined. */
+    if (env) {
         run_optional(module, fn, env, opt_promote_indexed, "indexed");
+        run_optional(module, fn, env, opt_combine, "combine");
+        /* A forwarded index may show that two more loads are the same. */
+        if (run_optional(module, fn, env, opt_forward, "forward"))
+            run_optional(module, fn, env, opt_forward, "forward");
+        run_optional(module, fn, env, opt_rotate, "rotate");
+        run_optional(module, fn, env, opt_hoist, "hoist");
+        run_optional(module, fn, env, opt_merge, "merge");
+    }
     opt_pass_done(module, fn, "opt");
 }

@@ -234,7 +234,7 @@ static void promote_access(Promoter *p, Value v, const SlotLayout *layout)
     Builder *b = &p->w.b;
     const IrInst *inst = &p->w.old.insts[v];
     const Value *args = ir_args(&p->w.old, inst);
-    IrType type = inst->op == IR_LOAD ? inst->type : ir_type_of(&p->w.old, args[1]);
+    IrType type = ir_access_type(&p->w.old, inst);
     int32_t size = (int32_t)ir_type_bytes(p->module, type), count = (int32_t)ir_access_components(inst);
     int32_t known = p->plan.places[args[0]].offset;
     bool is_known = known != UNKNOWN_OFFSET;
@@ -336,14 +336,6 @@ static const Value *phi_inputs(Promoter *p, Value v, const VarList *vars)
     return p->values.data;
 }
 
-static uint32_t count_phis(const IrFunc *fn, Value owner)
-{
-    uint32_t count = 0;
-    while (fn->insts[owner + 1 + count].op == IR_PHI)
-        count++;
-    return count;
-}
-
 static void take_phis(Promoter *p, Value owner, const VarList *vars, const Value *phis)
 {
     for (Value phi = owner + 1; p->w.old.insts[phi].op == IR_PHI; phi++)
@@ -382,7 +374,7 @@ static void copy_arm_end(Promoter *p, Value v)
         return;
     }
     const PhiVars *vars = p->phi_vars[old->insts[v].imm];
-    VEC_RESERVE(p->arena, p->values, count_phis(old, v) + vars->num_at_end + 1);
+    VEC_RESERVE(p->arena, p->values, ir_count_phis(old, v) + vars->num_at_end + 1);
     ir_end(b, p->values.data);
     if (b->is_reachable)
         take_phis(p, v, vars->at_end, p->values.data);

@@ -24,16 +24,11 @@ typedef struct Planner {
     SlotUse *uses;
 } Planner;
 
-static IrType component_type(const IrFunc *fn, const IrInst *access)
-{
-    return access->op == IR_LOAD ? access->type : ir_type_of(fn, ir_args(fn, access)[1]);
-}
-
 uint32_t slots_access_size(const IrModule *module, const IrFunc *fn, const IrInst *inst)
 {
     uint64_t size;
     if (inst->op == IR_LOAD || inst->op == IR_STORE)
-        return ir_access_components(inst) * ir_type_bytes(module, component_type(fn, inst));
+        return ir_access_components(inst) * ir_type_bytes(module, ir_access_type(fn, inst));
     return inst->op != IR_FORGET && ir_get_const(fn, inst->args[2], &size) && size <= MAX_PROMOTED_BYTES
                ? (uint32_t)size
                : UINT32_MAX;
@@ -71,14 +66,14 @@ static bool note_access(Planner *p, const IrInst *inst, Place place)
     }
     use->accesses += ir_access_components(inst);
     if (place.offset != UNKNOWN_OFFSET) {
-        note_scalars(p, place, size, component_type(p->fn, inst));
+        note_scalars(p, place, size, ir_access_type(p->fn, inst));
         return true;
     }
     uint32_t num_places = layout->size / slots_index_step(layout, inst);
     if (!p->allow_indexing || num_places > MAX_INDEXED_PLACES || size > layout->size)
         return false;
     use->selects += num_places * ir_access_components(inst);
-    note_scalars(p, (Place){place.slot, 0}, layout->size, component_type(p->fn, inst));
+    note_scalars(p, (Place){place.slot, 0}, layout->size, ir_access_type(p->fn, inst));
     return true;
 }
 

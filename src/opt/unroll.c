@@ -260,14 +260,6 @@ static void unroll_partly(Unroller *u, Value loop, Value *values, Count count)
     ir_continue(b, u->r->map[loop], phis, inst->num_args);
 }
 
-static Value *mapped_args(Unroller *u, Value v)
-{
-    Value *values = NEW_UNINIT(u->arena, Value, u->fn->insts[v].num_args);
-    for (uint32_t i = 0; i < u->fn->insts[v].num_args; i++)
-        values[i] = rewrite_arg(u->r, v, i);
-    return values;
-}
-
 static bool unroll_loop(Unroller *u, Value v)
 {
     const IrInst *inst = &u->fn->insts[v];
@@ -284,9 +276,9 @@ static bool unroll_loop(Unroller *u, Value v)
     u->copies = MIN(copies * MAX(fully ? count.repeats : inst->flags, 1), HINTED_SIZE);
     u->depth++;
     if (fully)
-        unroll_fully(u, v, mapped_args(u, v), count.repeats);
+        unroll_fully(u, v, rewrite_args(u->r, v), count.repeats);
     else
-        unroll_partly(u, v, mapped_args(u, v), count);
+        unroll_partly(u, v, rewrite_args(u->r, v), count);
     ir_end(u->r->b, &u->r->map[inst->imm + 1]);
     u->depth--;
     u->copies = copies;
@@ -302,23 +294,15 @@ static bool unroll_hook(Rewriter *r, Value old)
         return true;
     }
     if (inst->op == IR_CONTINUE && u->loops[inst->imm]->iteration) {
-        ir_exit(r->b, u->loops[inst->imm]->iteration, mapped_args(u, old), inst->num_args);
+        ir_exit(r->b, u->loops[inst->imm]->iteration, rewrite_args(u->r, old), inst->num_args);
         return true;
     }
     return inst->op == IR_LOOP && unroll_loop(u, old);
 }
 
-static bool has_loop(const IrFunc *fn)
-{
-    for (Value v = 1; v < fn->num_insts; v++)
-        if (fn->insts[v].op == IR_LOOP)
-            return true;
-    return false;
-}
-
 bool opt_unroll(IrModule *module, IrFunc *fn, const IrEnv *env)
 {
-    if (!has_loop(fn))
+    if (!opt_has_op(fn, IR_LOOP))
         return false;
     Unroller u = {fn, &module->job->scratch, .copies = 1, .size_limit = fn->num_insts + MAX_GROWTH};
     ArenaMark mark = arena_mark(u.arena);

@@ -1,0 +1,28 @@
+/* The rules of opt_combine. Each looks at the old function, whose ranges and uses are known, and
+ * returns the new value or NO_VALUE. */
+#pragma once
+
+#include "ir/ranges.h"
+#include "opt/passes.h"
+
+typedef struct Uses {
+    uint32_t all;
+    uint32_t as_addend;  /* by sums that could absorb a product */
+    uint32_t as_divisor; /* by divisions that may go through a reciprocal */
+} Uses;
+
+typedef struct Combiner {
+    Rewriter *r;
+    Builder *b;
+    const IrFunc *old;
+    const IrRange *ranges;
+    Uses *uses;
+} Combiner;
+
+Value combine_division(const Combiner *c, const IrInst *inst);
+Value combine_address(const Combiner *c, const IrInst *inst);
+
+static inline Value combined(const Combiner *c, Value old)
+{
+    return rewrite_value(c->r, old);
+}

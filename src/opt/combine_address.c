@@ -1,0 +1,108 @@
+/* Moves the constant part of an offset outwards, so that a[i] and a[i + 1] share a base.
+ *
+ * Where no object reaches 2 GiB, an offset is decided by its low 32 bits, and is computed in those
+ * with no regard for wrapping. Elsewhere a constant leaves an extension only if that is exact. */
+#include "opt/combine.h"
+
+enum { MAX_DEPTH = 6, MAX_SMALL_OFFSET = 1 << 15 };
+
+typedef struct Splitter {
+    const Combiner *c;
+    IrType type; /* in which the offset is computed */
+} Splitter;
+
+/* How the terms being looked at are extended to the offset's type. */
+typedef enum Extension { AS_THEY_ARE, SIGNED, UNSIGNED } Extension;
+
+static bool is_exact(const Splitter *s, const IrInst *inst, Extension extension)
+{
+    if (!extension || (inst->op == IR_OR && extension == UNSIGNED))
+        return true;
+    IrRange x = s->c->ranges[inst->args[0]], y = s->c->ranges[inst->args[1]];
+    if (s->c->old->insts[inst->args[1]].op != IR_CONST)
+        return false;
+    if (extension == SIGNED)
+        return inst->flags & IR_NO_SIGNED_WRAP || (inst->op != IR_IMUL && inst->op != IR_SHL && y.min >= 0 && x.max + y.max <= INT32_MAX);
+    return inst->op == IR_IADD && x.possible + y.possible <= UINT32_MAX;
+}
+
+/* Whether the search goes on into an instruction's operands. */
+static bool enters(const Splitter *s, Value v, Extension *extension)
+{
+    const IrFunc *old = s->c->old;
+    const IrInst *inst = &old->insts[v];
+    switch (inst->op) {
+    case IR_SEXT:
+    case IR_ZEXT:
+        if (s->type == IR_I64)
+            *extension = inst->op == IR_SEXT ? SIGNED : UNSIGNED;
+        return ir_type_of(old, inst->args[0]) == IR_I32;
+    case IR_TRUNC: return s->type == IR_I32;
+    case IR_OR:
+        return !(s->c->ranges[inst->args[0]].possible & s->c->ranges[inst->args[1]].possible) &&
+               is_exact(s, inst, *extension);
+    case IR_SHL:
+    case IR_IMUL:
+        if (old->insts[inst->args[1]].op != IR_CONST || (inst->op == IR_SHL && ir_const_bits(&old->insts[inst->args[1]]) > 30))
+            return false; /* fall through */
+    case IR_IADD:
+    case IR_ISUB: return is_exact(s, inst, *extension);
+    default: return false;
+    }
+}
+
+static uint64_t constant_part(const Splitter *s, Value v, Extension extension, unsigned depth)
+{
+    const IrInst *inst = &s->c->old->insts[v];
+    if (inst->op == IR_CONST)
+        return extension == UNSIGNED ? ir_const_bits(inst) : (uint64_t)s->c->ranges[v].min;
+    if (depth == MAX_DEPTH || !enters(s, v, &extension))
+        return 0;
+    uint64_t x = constant_part(s, inst->args[0], extension, depth + 1);
+    if (inst->num_args == 1)
+        return x;
+    uint64_t y = constant_part(s, inst->args[1], extension, depth + 1);
+    return inst->op == IR_SHL ? x << y : inst->op == IR_IMUL ? x * y : inst->op == IR_ISUB ? x - y : x + y;
+}
+
+static Value variable_part(const Splitter *s, Value v, Extension extension, unsigned depth)
+{
+    Builder *b = s->c->b;
+    const IrInst *inst = &s->c->old->insts[v];
+    if (!constant_part(s, v, extension, depth))
+        return ir_resize(b, s->type, combined(s->c, v), extension != UNSIGNED);
+    if (inst->op == IR_CONST)
+        return ir_const(b, s->type, 0);
+    enters(s, v, &extension);
+    Value x = variable_part(s, inst->args[0], extension, depth + 1);
+    if (inst->num_args == 1)
+        return x;
+    if (inst->op == IR_SHL || inst->op == IR_IMUL)
+        return ir_binary_imm(b, inst->op, x, (uint64_t)s->c->ranges[inst->args[1]].min);
+    Value y = variable_part(s, inst->args[1], extension, depth + 1);
+    return ir_binary(b, inst->op == IR_ISUB ? IR_ISUB : IR_IADD, x, y);
+}
+
+static bool has_small_objects(const Combiner *c, const IrInst *add)
+{
+    int64_t offset;
+    IrOp base = c->old->insts[ir_split_address(c->old, add->args[0], &offset)].op;
+    if (base == IR_CONST || base == IR_INT_TO_PTR)
+        return c->b->module->pointer_bytes == 4;
+    return add->type == IR_PTR_PRIVATE || add->type == IR_PTR_LOCAL || c->b->env->target->has_small_buffers;
+}
+
+Value combine_address(const Combiner *c, const IrInst *inst)
+{
+    Value offset = inst->args[1];
+    if (c->old->insts[offset].op == IR_CONST)
+        return NO_VALUE;
+    Splitter s = {c, has_small_objects(c, inst) ? IR_I32 : IR_I64};
+    Extension extension = s.type > ir_type_of(c->old, offset) ? SIGNED : AS_THEY_ARE;
+    int64_t constant = sign_extend(constant_part(&s, offset, extension, 0), ir_type_bits(s.type));
+    Value base = combined(c, inst->args[0]);
+    if (s.type == IR_I32 && (constant < -MAX_SMALL_OFFSET || constant > MAX_SMALL_OFFSET))
+        return ir_binary(c->b, IR_PTR_ADD, base, ir_resize(c->b, IR_I32, combined(c, offset), true));
+    base = ir_binary(c->b, IR_PTR_ADD, base, variable_part(&s, offset, extension, 0));
+    return ir_binary_imm(c->b, IR_PTR_ADD, base, (uint64_t)constant);
+}

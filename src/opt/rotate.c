@@ -1,0 +1,96 @@
+/* Moves the test at the top of a loop to its bottom, and makes it once more before the loop. That
+ * saves a jump in each iteration and lets invariant loads leave. The extra test is paid for an
+ * innermost loop, and folds away for any that is known to run. */
+#include "opt/passes.h"
+
+enum { MAX_TEST_SIZE = 4, MAX_DEPTH = 8 };
+
+typedef struct Rotator {
+    Value *tests; /* for a LOOP that can be rotated, the IF that leaves it */
+    bool *is_innermost;
+    unsigned depth;
+} Rotator;
+
+/* The loop must be `phis, a little pure code, if c { jump } ..., continue`. */
+static Value find_test(const IrFunc *fn, Value loop)
+{
+    const IrInst *insts = fn->insts;
+    Value v = loop + 1 + insts[loop].num_args, last = insts[loop].imm - 1;
+    for (unsigned size = 0; ir_has(&insts[v], OP_PURE) && size <= MAX_TEST_SIZE; v++)
+        size += !ir_has(&insts[v], OP_FLOATS) + MAX_TEST_SIZE * ir_has(&insts[v], OP_COSTLY);
+    if (insts[v].op != IR_IF || insts[last].op != IR_CONTINUE || insts[last].imm != loop)
+        return NO_VALUE;
+    Value middle = insts[v].imm;
+    for (Value inside = v + 1; inside < middle - 1; inside++)
+        if (!ir_has(&insts[inside], OP_FLOATS))
+            return NO_VALUE;
+    const IrInst *jump = &insts[middle - 1];
+    bool is_guard = jump->op == IR_EXIT && jump->imm <= loop && insts[middle].imm == middle + 2 &&
+                    insts[middle + 1].op == IR_EXIT && insts[middle + 1].imm == v && !insts[middle + 1].num_args;
+    return is_guard && middle + 3 < last ? v : NO_VALUE;
+}
+
+static void copy_top(Rewriter *r, Value loop, const Value *phis, Value end)
+{
+    memcpy(&r->map[loop + 1], phis, r->old->insts[loop].num_args * sizeof(Value));
+    rewrite_range(r, loop + 1, end);
+}
+
+static bool rotate_hook(Rewriter *r, Value loop)
+{
+    Rotator *rotator = r->context;
+    const IrInst *inst = &r->old->insts[loop];
+    if (inst->op != IR_LOOP || !rotator->tests[loop] || rotator->depth == MAX_DEPTH)
+        return false;
+    Builder *b = r->b;
+    Value test = rotator->tests[loop], body = ir_end_of(r->old, test) + 1, last = inst->imm - 1;
+    Value *first = rewrite_args(r, loop);
+    copy_top(r, loop, first, test);
+    Value condition = rewrite_arg(r, test, 0);
+    if (!rotator->is_innermost[loop] && b->fn->insts[condition].op != IR_CONST)
+        return false;
+    r->map[loop] = ir_block(b);
+    rewrite_range(r, test, body);
+
+    Value *phis = NEW_UNINIT(&b->module->job->scratch, Value, inst->num_args);
+    Value label = ir_loop(b, inst->flags, first, inst->num_args, phis), block = r->map[loop];
+    r->map[loop] = label;
+    copy_top(r, loop, phis, test);
+    rotator->depth++;
+    rewrite_range(r, body, last);
+    rotator->depth--;
+    if (b->is_reachable) {
+        Value *next = rewrite_args(r, last);
+        copy_top(r, loop, next, body);
+        ir_continue(b, label, next, inst->num_args);
+    }
+    Value *results = &r->map[inst->imm + 1];
+    ir_end(b, results);
+    ir_exit(b, block, results, ir_count_phis(r->old, inst->imm));
+    ir_end(b, results);
+    return true;
+}
+
+bool opt_rotate(IrModule *module, IrFunc *fn, const IrEnv *env)
+{
+    Arena *scratch = &module->job->scratch;
+    ArenaMark mark = arena_mark(scratch);
+    Rotator rotator = {NEW_UNINIT(scratch, Value, fn->num_insts), NEW_UNINIT(scratch, bool, fn->num_insts)};
+    bool has_work = false;
+    for (Value v = 1, latest = NO_VALUE; v < fn->num_insts; v++) {
+        const IrInst *inst = &fn->insts[v];
+        if (inst->op == IR_LOOP) {
+            rotator.tests[v] = find_test(fn, v);
+            latest = v;
+        } else if (inst->op == IR_CONTINUE && fn->insts[inst->imm].imm != v + 1) {
+            rotator.tests[inst->imm] = NO_VALUE;
+        } else if (inst->op == IR_END && fn->insts[inst->imm].op == IR_LOOP) {
+            rotator.is_innermost[inst->imm] = inst->imm == latest;
+            has_work |= rotator.tests[inst->imm] != NO_VALUE;
+        }
+    }
+    if (has_work)
+        rewrite_func(module, fn, env, rotate_hook, NULL, &rotator);
+    arena_release(scratch, mark);
+    return has_work;
+}
