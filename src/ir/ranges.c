@@ -47,6 +47,8 @@ static IrRange settle(IrRange range, IrType type, bool cannot_wrap)
         range.max = MAX(MIN(range.max, (int64_t)range.possible), 0);
         range.min = MIN(MAX(range.min, 0), range.max);
     }
+    if (range.min == range.max)
+        range.possible = (uint64_t)range.min & ones;
     return range;
 }
 
@@ -79,7 +81,7 @@ static IrRange shift(IrOp op, unsigned width, IrRange x, IrRange by)
 {
     unsigned count = (unsigned)by.min % width;
     if (by.min != by.max)
-        return op == IR_SHL ? with_bits(~low_mask(low_zeroes(x.possible)))
+        return op == IR_SHL    ? with_bits(~low_mask(low_zeroes(x.possible)))
                : op == IR_LSHR ? with_bits(bits_up_to(x.possible))
                                : between(MIN(x.min, 0), MAX(x.max, 0));
     if (op == IR_SHL) {
@@ -171,7 +173,8 @@ static IrRange operation(const IrFunc *fn, const IrInst *inst, const IrRange *ra
     case IR_TRUNC: return x;
     case IR_ZEXT: return x.min >= 0 ? x : with_bits(x.possible);
     case IR_SEXT:
-        return from == IR_I1 ? between(-1, 0) : (IrRange){x.min, x.max, (uint64_t)sign_extend(x.possible, width)};
+        return from == IR_I1 ? between(-1, 0)
+                             : (IrRange){x.min, x.max, (uint64_t)sign_extend(x.possible, width)};
     case IR_PACK: return with_bits(x.possible | y.possible << 32);
     case IR_HIGH: return (IrRange){x.min >> 32, x.max >> 32, x.possible >> 32};
     default: return anything;
@@ -226,7 +229,8 @@ IrRange *ir_find_ranges(Arena *arena, const IrFunc *fn, const IrEnv *env)
         bool cannot_wrap = false;
         if (inst->op == IR_CONST) {
             uint64_t bits = ir_const_bits(inst);
-            int64_t k = inst->type == IR_I1 ? (int64_t)bits : sign_extend(bits, ir_type_bits(inst->type));
+            int64_t k =
+                inst->type == IR_I1 ? (int64_t)bits : sign_extend(bits, ir_type_bits(inst->type));
             range = (IrRange){k, k, bits};
         } else if (inst->op == IR_PHI) {
             range = ranges[v];

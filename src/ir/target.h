@@ -4,6 +4,8 @@
 #include "base/options.h"
 #include "ir/immediates.h"
 
+enum { SMALL_BUFFER_BYTES = 0x7fff0000 };
+
 typedef struct TargetDesc {
     unsigned pointer_bytes;
     uint32_t queries;       /* a bit for each IrQuery of the device that holds */
@@ -12,7 +14,7 @@ typedef struct TargetDesc {
     bool has_images;
     bool has_calls;
     bool ids_fit_32_bits;
-    bool has_small_buffers; /* each ends 32 KiB short of 2 GiB, so that offsets are i32 */
+    bool has_small_buffers; /* of at most SMALL_BUFFER_BYTES, so that offsets are i32 */
 } TargetDesc;
 
 /* What the builder may assume while it folds. The builtin library is compiled without one. */

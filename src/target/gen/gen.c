@@ -54,6 +54,7 @@ const TargetDesc *gen_target_desc(const GenCaps *caps)
         .has_images = true,
         .has_calls = true,
         .ids_fit_32_bits = true,
+        .has_small_buffers = true,
     };
     return caps->core == GEN9 ? &desc : NULL;
 }
