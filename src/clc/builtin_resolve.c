@@ -7,6 +7,7 @@ _Static_assert(TYPE_EVENT - TYPE_VOID == LIB_EVENT, "LibKind follows TypeKind");
 typedef struct Candidate {
     LibSignature signature;
     uint8_t ranks[MAX_LIB_PARAMS];
+    bool is_dubious; /* it would earn a warning, so any other is better */
 } Candidate;
 
 enum { MAX_CANDIDATES = 160 };
@@ -44,6 +45,9 @@ static Type *source_type(Clc *c, LibType type, const Type *argument)
     if (space == SPACE_GENERIC && argument && argument->kind == TYPE_POINTER &&
         (argument->base->space != SPACE_CONSTANT || type.qualifiers & QUALIFIER_CONST))
         space = argument->base->space;
+    /* Only atomics take volatile pointers, and those cannot be private. */
+    if (space == SPACE_PRIVATE && type.qualifiers & QUALIFIER_VOLATILE && !c->has_generic_space)
+        space = SPACE_GLOBAL;
     return type_pointer(c, type_in_space(c, type_qualified(c, value, type.qualifiers), space));
 }
 
@@ -71,12 +75,15 @@ static bool is_viable(const CallSite *site, Candidate *candidate)
         if (rank == RANK_NONE)
             return false;
         candidate->ranks[i] = (uint8_t)rank;
+        candidate->is_dubious |= rank == RANK_DUBIOUS;
     }
     return true;
 }
 
 static bool is_better(const Candidate *a, const Candidate *b)
 {
+    if (a->is_dubious != b->is_dubious)
+        return b->is_dubious;
     bool wins_some = false;
     for (unsigned i = 0; i < a->signature.num_params; i++) {
         if (a->ranks[i] > b->ranks[i])
@@ -115,7 +122,7 @@ Expr *builtin_resolve(const CallSite *site, LibOverloads overloads, unsigned lan
         unsigned num_offered = library_signatures(site->c->input->library, func, lanes, offered);
         for (unsigned i = 0; i < num_offered; i++) {
             CHECK(site->c->job, count < MAX_CANDIDATES);
-            viable[count].signature = offered[i];
+            viable[count] = (Candidate){offered[i]};
             if (!is_viable(site, &viable[count]))
                 continue;
             if (is_exact(&viable[count]))

@@ -38,6 +38,9 @@ static ConversionRank worst_rank(const Function *function, Expr **args, uint32_t
 /* Whether `a` suits no argument worse than `b` does, and some better. */
 static bool suits_better(const Function *a, const Function *b, Expr **args, uint32_t count)
 {
+    bool other_is_dubious = worst_rank(b, args, count) == RANK_DUBIOUS;
+    if ((worst_rank(a, args, count) == RANK_DUBIOUS) != other_is_dubious)
+        return other_is_dubious;
     bool is_better = false;
     for (uint32_t i = 0; i < count; i++) {
         ConversionRank mine = conversion_rank(args[i], a->type->params[i]->type);
