@@ -43,7 +43,8 @@ const TargetDesc *gen_target_desc(const GenCaps *caps)
                       "cl_khr_int64_extended_atomics cl_khr_fp16 cl_khr_fp64 "
                       "cl_khr_3d_image_writes cl_khr_subgroups cl_khr_subgroup_extended_types "
                       "cl_khr_subgroup_non_uniform_vote cl_khr_subgroup_ballot "
-                      "cl_khr_subgroup_shuffle cl_khr_subgroup_shuffle_relative cl_khr_icd",
+                      "cl_khr_subgroup_shuffle cl_khr_subgroup_shuffle_relative cl_khr_icd "
+                      "cl_khr_il_program cl_khr_spirv_no_integer_wrap_decoration",
         .features =
             "__opencl_c_int64 __opencl_c_fp64 __opencl_c_images __opencl_c_3d_image_writes "
             "__opencl_c_read_write_images "
