@@ -276,7 +276,8 @@ static const char *check_dst(const Facts *f)
         return NULL;
     if (dst->type == GEN_HF && step == 2 && f->caps->core >= GEN9)
         return subreg % 16 ? "halves packed from floats are aligned to 16 bytes" : NULL;
-    REQUIRE(step == exec_bytes, "a narrow destination has the stride of the execution type");
+    REQUIRE(step == exec_bytes || (bytes == 1 && step > exec_bytes),
+            "a narrow destination has the stride of the execution type");
     REQUIRE((subreg & (exec_bytes - 1)) <= (bytes == 1) || dst->type == GEN_HF,
             "a narrow destination has the alignment of the execution type");
     return NULL;
@@ -411,6 +412,9 @@ static const char *check_operation(const Facts *f)
         break;
     case GEN_ROL:
     case GEN_ROR:
+        REQUIRE(!(f->types & GEN_TYPES_64) || f->caps->has_native_simd32,
+                "this operation has no 64-bit form");
+        break;
     case GEN_LZD:
     case GEN_FBH:
     case GEN_FBL:

@@ -370,7 +370,7 @@ static bool may_have_compact_form(GenCore core, const GenInst *inst, unsigned nu
         return false;
     if (inst->src[0].file == GEN_IMM && gen_type_bytes(inst->src[0].type) == 8)
         return false;
-    return core < XE_LP || (inst->op != GEN_MATH && inst->op != GEN_MADM);
+    return core < XE_LP || inst->op != GEN_MATH;
 }
 
 unsigned gen_encode(const GenCaps *caps, const GenInst *inst, bool may_compact, void *out)

@@ -106,7 +106,7 @@ static const Form forms[] = {
                BTI, {OWORDS, 8, 3}, INVALIDATE),
     FORM(UNALIGNED_BLOCK, READ, A64 | HAS_HEADER, DC1, GEN8, XE_HPC, H | TYPE(0x14) | 0x800,
          BTI, {OWORDS, 8, 3}, INVALIDATE),
-    READ_WRITE(SCRATCH, HAS_HEADER, DC0, GEN7, XE_LP, H | TYPE(0x10), H | TYPE(0x18),
+    READ_WRITE(SCRATCH, HAS_HEADER, DC0, GEN7, XE_HPC, H | TYPE(0x10), H | TYPE(0x18),
                {SCRATCH_OFFSET, 0, 12}, {LOG2_HWORDS, 12, 2}, {CONTROL, 15, 2}),
 
     FORM(UNTYPED, ATOMIC, 0, DC1, GEN75, XE_HPC, TYPE(0x02),
@@ -170,7 +170,7 @@ static uint32_t exact_log2(unsigned value, unsigned unit)
 /* A code too large for its place means that the form cannot express the message. */
 static uint32_t encode_parameter(const GenCaps *caps, const GenMessage *m, Parameter parameter)
 {
-    bool is_wide = m->lanes > caps->min_lanes;
+    bool is_wide = m->lanes > 8;
     switch (parameter) {
     case SURFACE: return m->a64 && !m->surface ? GEN_SURFACE_STATELESS : m->surface;
     case HEADER: return m->has_header;
@@ -179,10 +179,11 @@ static uint32_t encode_parameter(const GenCaps *caps, const GenMessage *m, Param
     case LANES_16: return is_wide;
     case LANES_8: return !is_wide;
     case LANES_UNTYPED: return 2 - is_wide;
-    case LANES_SAMPLER: return 1 + is_wide;
+    case LANES_SAMPLER: return 1 + (m->lanes > caps->min_lanes);
     case HIGH_LANES: return m->high_lanes;
     case SLOT_GROUP: return 1 + m->high_lanes;
-    case LOG2_BYTES: return m->data_bytes <= 4 ? exact_log2(m->data_bytes, 1) : NO_CODE;
+    case LOG2_BYTES:
+        return m->data_bytes <= (m->a64 ? 8 : 4) ? exact_log2(m->data_bytes, 1) : NO_CODE;
     case LOG2_COUNT: return exact_log2(MAX(m->count, 1u), 1);
     case IS_QWORD: return m->data_bytes == 8;
     case OWORDS:
@@ -213,16 +214,16 @@ static uint32_t encode_parameter(const GenCaps *caps, const GenMessage *m, Param
 
 static void decode_parameter(const GenCaps *caps, GenMessage *m, Parameter parameter, unsigned code)
 {
-    uint8_t small = (uint8_t)code, narrow = caps->min_lanes, wide = (uint8_t)(2 * narrow);
+    uint8_t small = (uint8_t)code;
     switch (parameter) {
     case SURFACE: m->surface = small; break;
     case HEADER: m->has_header = code; break;
     case CHANNELS: m->channels = small; break;
     case CHANNELS_OFF: m->channels = small ^ 15; break;
-    case LANES_16: m->lanes = code ? wide : narrow; break;
-    case LANES_8: m->lanes = code ? narrow : wide; break;
-    case LANES_UNTYPED: m->lanes = code == 1 ? wide : narrow; break;
-    case LANES_SAMPLER: m->lanes = code == 2 ? wide : narrow; break;
+    case LANES_16: m->lanes = code ? 16 : 8; break;
+    case LANES_8: m->lanes = code ? 8 : 16; break;
+    case LANES_UNTYPED: m->lanes = code == 1 ? 16 : 8; break;
+    case LANES_SAMPLER: m->lanes = (uint8_t)(caps->min_lanes << (code == 2)); break;
     case HIGH_LANES: m->high_lanes = code; break;
     case SLOT_GROUP: m->high_lanes = code == 2; break;
     case LOG2_BYTES: m->data_bytes = (uint8_t)(1 << code); break;
@@ -268,8 +269,7 @@ static unsigned regs_for(const GenCaps *caps, unsigned bytes)
 
 GenMessageSize gen_message_size(const GenCaps *caps, const GenMessage *m)
 {
-    /* The older messages have rows for a whole number of narrow forms. */
-    unsigned lanes = is_lsc(m) ? m->lanes : MAX(m->lanes, caps->min_lanes);
+    unsigned lanes = MAX(m->lanes, caps->min_lanes);
     unsigned row = regs_for(caps, lanes * MAX(m->data_bytes, 4u));
     unsigned address = regs_for(caps, lanes * (m->a64 ? 8 : 4));
     unsigned header = m->has_header, data = row * (unsigned)__builtin_popcount(m->channels);
@@ -322,8 +322,7 @@ static bool form_suits(const GenCaps *caps, const Form *form, const GenMessage *
     if (!m->a64 && ((has_count && m->count > 1) || (is_atomic && m->data_bytes == 8)))
         return false;
     return (form->traits & (A64 | CONSTANT_CACHE | QWORDS)) == traits &&
-           (form->traits & HAS_HEADER ||
-            m->lanes <= (is_narrow ? caps->min_lanes : caps->send_lanes));
+           (form->traits & HAS_HEADER || m->lanes <= (is_narrow ? caps->min_lanes : 16));
 }
 
 static bool encode_function(const GenCaps *caps, const Form *form, const GenMessage *m,

@@ -2,8 +2,8 @@
  *
  * A payload is an optional header register, then addresses, then data. The older messages take
  * src[0] and src[1] as one run of registers, cut anywhere; LSC has the data in src[1]. Each
- * address, coordinate and data component is a row with one element for each lane, padded to whole
- * registers. Data narrower than a dword takes a dword in its row. */
+ * address, coordinate and data component is a row with one element for each lane, padded to
+ * min_lanes. Data narrower than a dword takes a dword in its row. */
 #pragma once
 
 #include "isa/gen/inst.h"
@@ -25,7 +25,7 @@ typedef enum GenSfid {
 typedef enum GenMessageKind {
     /* Dwords at a byte address for each lane: those of `channels`, or an atomic of data_bytes. */
     GEN_MSG_UNTYPED,
-    /* data_bytes (1, 2 or 4) at any byte address for each lane. */
+    /* data_bytes (1, 2, 4, or with a64 8) at any byte address for each lane. */
     GEN_MSG_BYTE_SCATTERED,
     /* `count` elements of data_bytes for each lane. With a64 they are dwords or qwords at a byte
      * address; without, one dword at an address that counts dwords. */

@@ -25,6 +25,8 @@ enum {
     DESC_COLUMN = 10,
 };
 
+enum { THREAD_CONTROL = GEN_OPT_ATOMIC | GEN_OPT_SWITCH };
+
 /* clang-format off */
 static const char type_names[GEN_VF + 1][3] = {
     "ub", "uw", "ud", "uq", "b", "w", "d", "q", [GEN_HF] = "hf", "f", "df",
@@ -54,8 +56,18 @@ static const struct { char name[5]; bool has_number, has_subreg; } arf_kinds[16]
 static const struct { uint16_t option; char name[12]; } option_names[] = {
     {GEN_OPT_ATOMIC, "Atomic"}, {GEN_OPT_BREAKPOINT, "Breakpoint"}, {GEN_OPT_COMPACTED, "Compacted"},
     {0, "EOT"}, {GEN_OPT_NO_DD_CHECK, "NoDDChk"}, {GEN_OPT_NO_DD_CLEAR, "NoDDClr"},
-    {GEN_OPT_NO_SRC_DEP, "NoSrcDepSet"}, {GEN_OPT_SWITCH, "Switch"},
+    {THREAD_CONTROL, "NoPreempt"}, {GEN_OPT_NO_SRC_DEP, "NoSrcDepSet"}, {GEN_OPT_SWITCH, "Switch"},
     {GEN_OPT_SERIALIZE, "Serialize"}, {GEN_OPT_EX_BSO, "ExBSO"},
+};
+/* The common truth tables of bfn. The rest print as numbers, which iga64 also reads. */
+static const struct { uint8_t table; char name[17]; } boolean_names[] = {
+    {0x80, "s0&s1&s2"}, {0xfe, "s0|s1|s2"}, {0x96, "s0^s1^s2"}, {0xf8, "s0&s1|s2"},
+    {0xec, "s0&s2|s1"}, {0xea, "s0|s1&s2"}, {0xe0, "(s0|s1)&s2"}, {0xc8, "(s0|s2)&s1"},
+    {0xa8, "s0&(s1|s2)"}, {0xf6, "s0^s1|s2"}, {0xde, "s0^s2|s1"}, {0xbe, "s0|s1^s2"},
+    {0x60, "(s0^s1)&s2"}, {0x48, "(s0^s2)&s1"}, {0x28, "s0&(s1^s2)"}, {0x1e, "(s0|s1)^s2"},
+    {0x36, "(s0|s2)^s1"}, {0x56, "s0^(s1|s2)"}, {0x6a, "s0^s1&s2"}, {0x6c, "(~s0|~s2)^~s1"},
+    {0x78, "(~s0|~s1)^~s2"}, {0xd8, "s0&s1|~s0&s2"}, {0xe4, "s0&s2|~s0&s1"}, {0xb8, "s0&s1|~s1&s2"},
+    {0xe2, "s0&~s1|s1&s2"}, {0xac, "s0&s2|s1&~s2"}, {0xca, "s0&~s2|s1&s2"}, {0xe8, "s0&s1|(s0|s1)&s2"},
 };
 /* clang-format on */
 
@@ -88,6 +100,17 @@ static void print_predicate(Printer *p)
     buffer_putc(p->out, ')');
 }
 
+static void print_boolean_function(Printer *p)
+{
+    for (unsigned i = 0; i < COUNT_OF(boolean_names); i++) {
+        if (boolean_names[i].table == p->inst->function) {
+            buffer_printf(p->out, ".(%s)", boolean_names[i].name);
+            return;
+        }
+    }
+    buffer_printf(p->out, ".0x%02X", p->inst->function);
+}
+
 static void print_opcode(Printer *p)
 {
     const GenInst *inst = p->inst;
@@ -102,7 +125,7 @@ static void print_opcode(Printer *p)
         buffer_printf(p->out, ".%s",
                       (inst->op == GEN_MATH ? math_names : sync_names)[inst->function]);
     else if (inst->op == GEN_BFN)
-        buffer_printf(p->out, ".0x%02X", inst->function);
+        print_boolean_function(p);
     else if (inst->options & GEN_OPT_BRANCH_CONTROL && inst->op != GEN_WHILE)
         buffer_puts(p->out, ".b");
     buffer_putc(p->out, ' ');
@@ -267,9 +290,9 @@ static void print_send(Printer *p)
     if (!send->ex_desc_in_a0)
         buffer_printf(p->out, "0x%X", is_xe ? ex_desc : ex_desc | send->sfid | send->eot << 5);
     else if (p->caps->has_lsc_offsets && send->ex_desc)
-        buffer_printf(p->out, "0x%X:a0.%u", send->ex_desc, 2 * send->ex_desc_dword);
+        buffer_printf(p->out, "0x%X:a0.%u", send->ex_desc, send->ex_desc_dword);
     else
-        buffer_printf(p->out, "a0.%u", 2 * send->ex_desc_dword);
+        buffer_printf(p->out, "a0.%u", send->ex_desc_dword);
     end_column(p, DESC_COLUMN, 2);
     buffer_printf(p->out, send->desc_in_a0 ? "a0.0" : "0x%08X", send->desc);
     end_column(p, DESC_COLUMN, 0);
@@ -322,6 +345,8 @@ static void print_synchronisation(Printer *p)
         for (uint64_t tokens = src->imm; tokens; tokens &= tokens - 1)
             buffer_printf(p->out, tokens == src->imm ? "$%d" : ",$%d", __builtin_ctzll(tokens));
         buffer_putc(p->out, ')');
+    } else if (src->file == GEN_IMM) {
+        print_imm(p, src);
     } else if (!gen_is_null(src)) {
         print_src(p, 0);
     } else if (inst->op == GEN_SYNC) {
@@ -338,9 +363,12 @@ static void print_options(Printer *p)
     buffer_putc(p->out, ' ');
     if (inst->writes_acc)
         buffer_puts(p->out, ",AccWrEn");
-    for (unsigned i = 0; i < COUNT_OF(option_names); i++)
-        if (option_names[i].option ? inst->options & option_names[i].option : is_eot)
+    for (unsigned i = 0; i < COUNT_OF(option_names); i++) {
+        unsigned option = option_names[i].option;
+        unsigned mask = option & THREAD_CONTROL ? THREAD_CONTROL : option;
+        if (option ? (inst->options & mask) == option : is_eot)
             buffer_printf(p->out, ",%s", option_names[i].name);
+    }
     static const char pipes[][2] = {"", "A", "F", "I", "L", "M"},
                       uses[][5] = {"", "", ".dst", ".src"};
     GenSwsb swsb = inst->swsb;

@@ -101,6 +101,10 @@ static inline bool gen_is_misaligned(const GenInst *inst, const GenOperand *src,
     unsigned stride = gen_stride(src, inst->exec_size);
     if (!stride || gen_is_null(dst) || dst->indirect)
         return stride == GEN_NOT_LINEAR;
+    /* Halves that meet floats may be packed. */
+    if (types == GEN_TYPES_MIXED_FLOAT && stride == 1 && dst->hstride == 1 &&
+        src->type != dst->type)
+        return (src->subreg | dst->subreg) % 16;
     return stride << (src->type & 3) != gen_dst_step(dst) || src->subreg != dst->subreg;
 }
 
