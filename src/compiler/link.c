@@ -27,7 +27,7 @@ static void add_module(Linker *linker, const IrModule *module)
                      (Symbol){fn->name, linked->funcs.len, false, fn->insts});
         else if (fn->kernel) /* kernels have names of their own, apart from their callable bodies */
             VEC_PUSH(arena, linker->symbols,
-                     (Symbol){arena_printf(arena, "kernel %s", fn->name), linked->funcs.len, false,
+                     (Symbol){arena_printf(arena, "%s.kernel", fn->name), linked->funcs.len, false,
                               true});
         VEC_PUSH(arena, linked->funcs, fn);
     }
@@ -86,10 +86,11 @@ static void resolve(Linker *linker)
             continue;
         }
         SourceLine where = symbol->is_global ? 0 : linked->funcs.data[symbol->index]->line;
+        int shown = (int)strcspn(symbol->name, "."); /* the rest is not the source's */
         if (symbol->is_defined)
-            diag_fatal(linked->job, where, "'%s' is defined more than once", symbol->name);
+            diag_fatal(linked->job, where, "'%.*s' is defined more than once", shown, symbol->name);
         if (!symbols_agree(linked, first, symbol))
-            diag_fatal(linked->job, where, "conflicting types for '%s'", symbol->name);
+            diag_fatal(linked->job, where, "conflicting types for '%.*s'", shown, symbol->name);
         (symbol->is_global ? linker->global_targets : linker->func_targets)[symbol->index] =
             first->index;
     }

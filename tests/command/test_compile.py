@@ -116,26 +116,32 @@ class Linking(CommandCase):
         self.write("main.cl", """
             extern constant int table[3];
             int lookup(int);
+            kernel void add(global int *, int);
             static int own(void) { return 1000; }
-            kernel void k(global int *out) { *out = own() + lookup(1) + table[2]; }""")
+            inline int same(int x) { return x; }
+            kernel void k(global int *out) { *out = own() + lookup(same(1)); add(out, table[2]); }
+            """)
         self.write("part.cl", """
             constant int table[3] = {1, 20, LAST};
             static int own(void) { return 4; }
-            int lookup(int i) { return table[i] + own(); }""")
+            inline int same(int x) { return x; }
+            kernel void add(global int *out, int x) { *out += x; }
+            int lookup(int i) { return table[same(i)] + own(); }""")
 
     def test_objects_and_libraries(self) -> None:
         self.cruller("compile part.cl -d skl -c -DLAST=300")
         self.cruller("compile --link -create-library part.o -o library.a")
         for part in "part.o", "library.a", "part.cl -DLAST=300":
             self.cruller(f"compile --link main.cl {part} -d skl")
-            self.assertEqual(self.cruller("run main.bin --global 1 -p out"), "1324\n")
+            self.assertEqual(self.cruller("run main.bin -k k --global 1 -p out"), "1324\n")
 
     def test_errors(self) -> None:
         self.write("wrong.cl", "float lookup(float x) { return x; }")
-        self.write("half.cl", "int lookup(int x) { return x; }")
+        self.write("half.cl",
+                   "int lookup(int x) { return x; } kernel void add(global int *p, int x) {}")
         link = "compile -d skl -DLAST=1 --link "
         self.refuses(link + "main.cl", 1, "lookup")
         self.refuses(link + "main.cl half.cl", 1, "table")
-        self.refuses(link + "main.cl part.cl half.cl", 1, "'lookup' is defined more than once")
-        self.refuses(link + "fill.cl fill.cl", 1, "fill' is defined more than once")
+        self.refuses(link + "main.cl part.cl half.cl", 1, "'add' is defined more than once")
+        self.refuses(link + "fill.cl fill.cl", 1, "'fill' is defined more than once")
         self.refuses(link + "main.cl wrong.cl", 1, "conflicting types for 'lookup'")

@@ -163,4 +163,4 @@ class Exec(CommandCase):
                            "kernel void k(global int *p) { p[1 << 20] = 1; }")
         said = self.output("sh", "-c", '"$0" exec -d skl -- "$1" k.cl 2>&1 >/dev/null; true',
                            CRULLER, PIGLIT / "bin/cl-program-tester")
-        self.assertRegex(said, r"cruller: .*outside")
+        self.assertRegex(said, r"cruller: k: .*argument 'p'")
