@@ -51,7 +51,7 @@ install: all
 
 deb: all
 	@scripts/install-packages package
-	cd $(BUILD) && cpack -G DEB
+	cd $(BUILD) && cpack
 
 clean:
 	rm -rf $(BUILD)

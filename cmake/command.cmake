@@ -1,4 +1,4 @@
-# The cruller command and the C library.
+# The cruller command.
 include(CheckCSourceRuns)
 pkg_check_modules(COMMAND_LIBS REQUIRED jansson libpng libelf yaml-0.1)
 
@@ -24,10 +24,3 @@ if(CRULLER_STATIC)
 else()
     target_link_libraries(cruller ${COMMAND_LIBS_LDFLAGS})
 endif()
-
-add_library(cruller_library SHARED src/compiler/api.c)
-target_link_libraries(cruller_library PRIVATE cruller_core)
-set_target_properties(cruller_library PROPERTIES OUTPUT_NAME cruller EXPORT_NAME cruller
-    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
-    LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib)
-target_link_options(cruller_library PRIVATE -Wl,--exclude-libs,ALL)

@@ -33,6 +33,7 @@ install(CODE [[
     list(APPEND CMAKE_INSTALL_MANIFEST_FILES "${root}/etc/OpenCL/vendors/cruller.icd")
 ]])
 
+set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME cruller)
 set(CPACK_PACKAGE_CONTACT "The Cruller authors")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "small, fast OpenCL compiler and driver")

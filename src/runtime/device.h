@@ -35,9 +35,8 @@ struct _cl_platform_id {
 
 cl_platform_id platform_get(void);
 cl_int platform_select_devices(cl_device_type type, DeviceList *selected);
-cl_int platform_get_info(cl_platform_id platform, cl_platform_info name, size_t size, void *value,
-                         size_t *size_ret);
-void *platform_find_function(const char *name);
+/* An extension function by name. It is the ICD's one way into the library. */
+CRULLER_API void *cruller_opencl_function(const char *name);
 
 /* Whether the device lists the extension or the OpenCL C feature. */
 bool device_has(cl_device_id device, const char *name);

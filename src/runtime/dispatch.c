@@ -122,8 +122,8 @@ const cl_icd_dispatch dispatch_table = {
     ENTRY(clCreateImageWithProperties),
     ENTRY(clSetContextDestructorCallback),
 
-    .clGetPlatformInfo = platform_get_info,
-    .clGetExtensionFunctionAddress = platform_find_function,
+    .clGetPlatformInfo = clGetPlatformInfo,
+    .clGetExtensionFunctionAddress = cruller_opencl_function,
     .clCreateFromGLTexture2D = clCreateFromGLTexture,
     .clCreateFromGLTexture3D = clCreateFromGLTexture,
     .clCreateFromGLRenderbuffer = clCreateFromGLBuffer,

@@ -56,7 +56,7 @@ cl_int clGetPlatformIDs(cl_uint capacity, cl_platform_id *platforms, cl_uint *co
     return CL_SUCCESS;
 }
 
-cl_int platform_get_info(cl_platform_id platform, cl_platform_info name, size_t size, void *value,
+cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t size, void *value,
                          size_t *size_ret)
 {
     TRY(check_platform(platform));
@@ -113,14 +113,14 @@ cl_int clUnloadCompiler(void)
     return CL_SUCCESS;
 }
 
-void *platform_find_function(const char *name)
+void *cruller_opencl_function(const char *name)
 {
     static const struct {
         const char *name;
         void *address;
     } functions[] = {
         {"clIcdGetPlatformIDsKHR", clGetPlatformIDs},
-        {"clGetPlatformInfo", platform_get_info},
+        {"clGetPlatformInfo", clGetPlatformInfo},
         {"clCreateProgramWithILKHR", clCreateProgramWithIL},
         {"clCreateCommandQueueWithPropertiesKHR", clCreateCommandQueueWithProperties},
         {"clGetKernelSubGroupInfoKHR", clGetKernelSubGroupInfo},
@@ -133,5 +133,5 @@ void *platform_find_function(const char *name)
 
 void *clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *name)
 {
-    return object_is(platform, OBJECT_PLATFORM) ? platform_find_function(name) : NULL;
+    return object_is(platform, OBJECT_PLATFORM) ? cruller_opencl_function(name) : NULL;
 }

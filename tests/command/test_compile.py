@@ -138,7 +138,8 @@ class Linking(CommandCase):
     def test_errors(self) -> None:
         self.write("wrong.cl", "float lookup(float x) { return x; }")
         self.write("half.cl",
-                   "int lookup(int x) { return x; } kernel void add(global int *p, int x) {}")
+                   "int lookup(int x) { return x; } kernel void add(global int *p, int x)"
+                   "{ *p = x; }")
         link = "compile -d skl -DLAST=1 --link "
         self.refuses(link + "main.cl", 1, "lookup")
         self.refuses(link + "main.cl half.cl", 1, "table")

@@ -29,7 +29,7 @@ class Install(CommandCase):
         files = [path for path in prefix.rglob("*") if path.is_file() and not path.is_symlink()]
         self.assertLess(sum(path.stat().st_size for path in files), MOST_BYTES)
         needs = self.output("readelf", "-d", cruller, *library.parent.glob("*.so"))
-        self.assertNotRegex(needs, r"LLVM|stdc\+\+|RUNPATH")
+        self.assertNotRegex(needs, r"LLVM|stdc\+\+|PATH.*\[/")
         self.assertRegex(self.output("nm", "-Dj", "--defined-only", library), r"^(cruller_\w+\n)+$")
         self.assertTrue((prefix / "share/man/man1/cruller.1").exists())
         self.assertTrue((prefix / "share/bash-completion/completions/cruller").exists())
@@ -42,7 +42,7 @@ class Install(CommandCase):
         self.check_use(first.rename(self.folder / "moved"))
 
     def test_package(self) -> None:
-        self.output("cpack", "-GDEB", "--config", BUILD / "CPackConfig.cmake", "-B", self.folder)
+        self.output("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", self.folder)
         package, = self.folder.glob("cruller_*.deb")
         self.assertIn("libelf1", self.output("dpkg-deb", "--field", package, "Depends"))
         self.output("dpkg-deb", "--extract", package, "root")

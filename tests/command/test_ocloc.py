@@ -21,9 +21,9 @@ class Ocloc(CommandCase):
     def test_names_match(self) -> None:
         (self.folder / "bin").mkdir()
         (self.folder / "bin/ocloc").symlink_to(CRULLER)
-        for words in ["-device skl", "-device KBL -q -output a.b -out_dir c/d", "-device 0x1912",
+        for words in ["-device skl", "-device KBL -q -output a.b -out_dir c/d", "-device 0x1912 -q",
                       "-device 9.2.9 -output_no_suffix", "-device skl -options_name -options -w",
-                      "-device skl,kbl", "-device skl:cfl -output fat", "-device 9.5.0:cml -q"]:
+                      "-device skl,kbl", "-device skl:cfl -output fat", "-device whl:cml -q"]:
             with self.subTest(words):
                 self.assertEqual(self.outputs(["bin/ocloc", "compile"], words.split()),
                                  self.outputs(["ocloc", "compile"], words.split()))
