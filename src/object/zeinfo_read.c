@@ -253,7 +253,7 @@ static void read_argument(Reader *r, Node node, KernelInfo *info)
     const char *type = get_text(r, node, "type_name", ""), *end = strrchr(type, ';');
     arg->type_name = arena_strndup(&r->job->arena, type, end ? (size_t)(end - type) : strlen(type));
     if (end && arg->kind == ARG_VALUE) {
-        arg->size = MAX(arg->size, to_number(r, end + 1, "type_name"));
+        arg->size = to_number(r, end + 1, "type_name");
         arg->align = MIN(arg->size & -arg->size, 128);
     }
 }

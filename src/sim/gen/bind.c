@@ -107,7 +107,8 @@ static bool clobbers_input(const Binder *b, uint16_t offset, unsigned element_by
     unsigned lanes = b->gen->exec_size;
     for (unsigned i = 0; i < 3 && lanes > 1; i++) {
         bool is_vector = step->shapes[i] == SHAPE_VECTOR;
-        unsigned start = step->src[i], end = start + b->latest_input_bytes * (is_vector ? lanes : 1);
+        unsigned start = step->src[i],
+                 end = start + b->latest_input_bytes * (is_vector ? lanes : 1);
         bool coincides = is_vector && start == offset && b->latest_input_bytes == element_bytes;
         if (!coincides && start < offset + lanes * element_bytes && offset < end)
             return true;
@@ -178,12 +179,21 @@ static Value float_to_integer(Binder *b, Value value, unsigned type)
     return cast(b, primitive, type, value);
 }
 
+/* The elements line up with the destination's words, so a dword destination gets every other one.
+ * IGC's MergeScalars.cpp relies on that. */
+static Value unpack_nibbles(Binder *b, Value value)
+{
+    unsigned words = MAX(b->gen->dst.hstride * gen_type_bytes(b->gen->dst.type) / 2, 1);
+    Value bits = retyped(value, value.type == GEN_V ? GEN_D : GEN_UD);
+    return bind_map(b, DO_NIBBLES, words, bits, NO_VALUE, NO_VALUE);
+}
+
 Value bind_convert(Binder *b, Value value, unsigned type)
 {
     if (value.type == GEN_VF)
         value = cast(b, DO_FROM_MINI, GEN_F, retyped(value, GEN_UD));
     else if (value.type & GEN_TYPE_VECTOR)
-        value = cast(b, DO_NIBBLES, GEN_D, retyped(value, value.type == GEN_V ? GEN_D : GEN_UD));
+        value = unpack_nibbles(b, value);
     else if (value.type == GEN_HF && type != GEN_HF)
         value = cast(b, DO_FROM_HALF, GEN_F, retyped(value, GEN_UW));
     if (value.type == type)

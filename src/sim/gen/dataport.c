@@ -16,15 +16,13 @@ static const char *verb(const Request *r)
     return r->message->access == GEN_READ ? "reads" : "writes";
 }
 
-/* The one region of a message to a surface or to local memory; NULL if it is stateless. */
+/* The one region of a message to a surface; NULL if its addresses choose the region. */
 static const Region *surface_region(const Request *r)
 {
     Thread *t = r->thread;
     unsigned index = r->message->surface;
-    if (index == GEN_SURFACE_LOCAL)
-        return &t->group->local_memory;
-    if (index == GEN_SURFACE_STATELESS || index == GEN_SURFACE_STATELESS_INCOHERENT ||
-        r->message->a64)
+    if (index == GEN_SURFACE_LOCAL || index == GEN_SURFACE_STATELESS ||
+        index == GEN_SURFACE_STATELESS_INCOHERENT || r->message->a64)
         return NULL;
     const Surface *surface = request_surface(r);
     if (!surface || surface->kind == SURFACE_IMAGE)
@@ -36,15 +34,17 @@ static const Region *surface_region(const Request *r)
 
 static bool is_near(const Region *region, uint64_t address)
 {
-    enum { MARGIN = 1 << 12 };
+    enum { MARGIN = 1 << 15 };
     return region->size && address + MARGIN - region->address < region->size + 2 * MARGIN;
 }
 
-/* The region that holds a stateless address, or else one to name in the complaint. */
-static const Region *stateless_region(const Request *r, uint64_t address)
+/* The region that holds an address, or else one to name in the complaint. */
+static const Region *region_at(const Request *r, uint64_t address)
 {
     Thread *t = r->thread;
     const MemoryMap *map = &t->group->dispatch->memory;
+    if (r->message->surface == GEN_SURFACE_LOCAL)
+        return &t->group->local_memory[is_near(&t->group->local_memory[1], address)];
     if (!r->message->a64 && (address < FIRST_NARROW_ADDRESS || !map->is_narrow))
         return is_near(&t->group->payload, address) ? &t->group->payload : &t->general_scratch;
     const Region *nearest = memory_map_nearest(map, address);
@@ -84,7 +84,7 @@ static inline bool allows(const Request *r, const Region *region, uint64_t addre
 static const Region *locate(const Request *r, const Region *fixed, int lane, uint64_t address,
                             Access access)
 {
-    const Region *region = fixed ? fixed : stateless_region(r, address);
+    const Region *region = fixed ? fixed : region_at(r, address);
     if (!allows(r, region, address, access))
         refuse(r, lane, region, address, access);
     return region;
@@ -158,18 +158,18 @@ static uint64_t combine(GenAtomic op, unsigned bytes, uint64_t old, uint64_t a, 
 }
 
 /* Local memory belongs to one host thread, so it needs no locked instruction. */
-#define DEFINE_ATOMIC(T)                                                                        \
-    static uint64_t atomic_##T(const GenMessage *m, void *pointer, uint64_t a, uint64_t b)      \
-    {                                                                                           \
-        T *cell = pointer, old = __atomic_load_n(cell, __ATOMIC_RELAXED);                       \
-        if (m->surface == GEN_SURFACE_LOCAL)                                                    \
-            *cell = (T)combine(m->op, sizeof(T), old, (T)a, (T)b);                              \
-        else                                                                                    \
-            while (!__atomic_compare_exchange_n(cell, &old,                                     \
-                                                (T)combine(m->op, sizeof(T), old, (T)a, (T)b),  \
-                                                true, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED))      \
-                continue;                                                                       \
-        return (T)(old - (m->op == GEN_ATOMIC_PREDEC));                                         \
+#define DEFINE_ATOMIC(T)                                                                       \
+    static uint64_t atomic_##T(const GenMessage *m, void *pointer, uint64_t a, uint64_t b)     \
+    {                                                                                          \
+        T *cell = pointer, old = __atomic_load_n(cell, __ATOMIC_RELAXED);                      \
+        if (m->surface == GEN_SURFACE_LOCAL)                                                   \
+            *cell = (T)combine(m->op, sizeof(T), old, (T)a, (T)b);                             \
+        else                                                                                   \
+            while (!__atomic_compare_exchange_n(cell, &old,                                    \
+                                                (T)combine(m->op, sizeof(T), old, (T)a, (T)b), \
+                                                true, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED))     \
+                continue;                                                                      \
+        return (T)(old - (m->op == GEN_ATOMIC_PREDEC));                                        \
     }
 
 DEFINE_ATOMIC(uint16_t)
@@ -186,9 +186,10 @@ static void run_atomics(const Request *r, uint32_t mask, uint8_t **pointers)
         uint64_t operands[2] = {0};
         for (size_t i = 0; i < 2 && i * row < data_bytes; i++)
             memcpy(&operands[i], r->data + i * row + lane * slot, slot);
-        olds[lane] = (m->data_bytes == 8   ? atomic_uint64_t
-                      : m->data_bytes == 4 ? atomic_uint32_t
-                                           : atomic_uint16_t)(m, pointers[lane], operands[0], operands[1]);
+        olds[lane] =
+            (m->data_bytes == 8   ? atomic_uint64_t
+             : m->data_bytes == 4 ? atomic_uint32_t
+                                  : atomic_uint16_t)(m, pointers[lane], operands[0], operands[1]);
     }
     if (r->size->response)
         EACH_LANE (lane, mask)
@@ -196,8 +197,9 @@ static void run_atomics(const Request *r, uint32_t mask, uint8_t **pointers)
 }
 
 /* Moves one row. Inlined for each size, so that the copies are single moves. */
-static inline __attribute__((always_inline)) void move_row(const Request *r, uint32_t mask, uint8_t **pointers, size_t row_offset,
-                            size_t memory_offset, size_t bytes)
+static inline __attribute__((always_inline)) void move_row(const Request *r, uint32_t mask,
+                                                           uint8_t **pointers, size_t row_offset,
+                                                           size_t memory_offset, size_t bytes)
 {
     size_t slot = MAX(bytes, 4);
     if (r->message->access == GEN_WRITE) {
@@ -263,7 +265,7 @@ void serve_block(const Request *r)
     }
     const Region *fixed = surface_region(r);
     /* A stateless message adds the base in its header, where a copy of r0 has the scratch space. */
-    if (!fixed && !m->a64 && r->header)
+    if (!fixed && !m->a64 && r->header && m->surface != GEN_SURFACE_LOCAL)
         address += load32(r->header + 20) & ~1023u;
     const Region *region = locate(r, fixed, WHOLE_THREAD, address, access);
     uint8_t *memory = region->data + (address - region->address);

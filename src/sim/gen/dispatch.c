@@ -4,6 +4,9 @@
 /* 32-bit stateless addresses. Every thread sees its own memory at them. */
 enum { PAYLOAD_ADDRESS = 1 << 16, SCRATCH_ADDRESS = 1 << 22 };
 
+/* The hardware ignores the high bits of a local address. IGC sets this one, to tell 0 from NULL. */
+enum { LOCAL_TAG = 1 << 28 };
+
 /* A prologue loads whole blocks, so it may read this far past what it needs. */
 enum { PAYLOAD_SLACK = 128 };
 
@@ -47,9 +50,13 @@ void dispatch_prepare(Job *job, Dispatch *d)
     dispatch_bind_arguments(job, d);
     if (kernel->per_thread.len)
         d->per_thread_bytes = align_up32(kernel->per_thread.data->size, caps->reg_bytes);
+    /* A driver that pushes the payload always sends a register of per-thread data. */
+    if (!caps->loads_own_payload)
+        d->per_thread_bytes = MAX(d->per_thread_bytes, caps->reg_bytes);
     d->hardware_makes_ids = caps->loads_own_payload && hardware_can_make_ids(d);
     d->entry = code_find(d->code, d->hardware_makes_ids ? kernel->skip_per_thread_load : 0);
-    d->register_payload_bytes = caps->loads_own_payload ? inline_bytes(kernel) : d->cross_thread_bytes;
+    d->register_payload_bytes =
+        caps->loads_own_payload ? inline_bytes(kernel) : d->cross_thread_bytes;
     if (!d->entry)
         diag_fatal(job, 0, "%s has an entry point where no instruction starts", kernel->info.name);
     if (caps->reg_bytes + d->per_thread_bytes + d->register_payload_bytes > d->code->register_bytes)
@@ -90,7 +97,9 @@ void dispatch_init_group(const Dispatch *d, Group *group, uint8_t *memory)
     if (d->code->caps->loads_own_payload)
         group->payload = (Region){PAYLOAD_ADDRESS, payload_bytes(d) - skipped, memory + skipped,
                                   "the payload", .read_only = true};
-    group->local_memory = (Region){0, local_bytes(d), memory + payload_bytes(d), "local memory"};
+    for (unsigned i = 0; i < 2; i++)
+        group->local_memory[i] =
+            (Region){i * LOCAL_TAG, local_bytes(d), memory + payload_bytes(d), "local memory"};
 }
 
 static void find_local_id(const Group *group, uint32_t item, uint32_t id[3])
@@ -128,14 +137,17 @@ static void reshape(Group *group)
     group->num_threads = (group->num_items - 1) / lanes + 1;
     VEC_EACH (entry, d->kernel->payload)
         if (entry->type == ZEBIN_ARG_LOCAL_SIZE)
-            memcpy(group->cross_thread + entry->offset, group->size, MIN(entry->size, sizeof group->size));
+            memcpy(group->cross_thread + entry->offset, group->size,
+                   MIN(entry->size, sizeof group->size));
 
-    uint32_t row_bytes = has_packed_ids(d->kernel) ? 2 : align_up32(2 * lanes, d->code->caps->reg_bytes);
-    for (uint32_t item = 0; item < group->num_items; item++) {
+    uint32_t row_bytes =
+        has_packed_ids(d->kernel) ? 2 : align_up32(2 * lanes, d->code->caps->reg_bytes);
+    for (uint32_t item = 0; item < group->num_items && d->kernel->per_thread.len; item++) {
         uint32_t id[3];
         find_local_id(group, item, id);
         uint8_t *ids = local_ids_of(group, item / lanes);
-        for (uint32_t i = 0, at = item % lanes * 2; i < 3 && at < d->per_thread_bytes; at += row_bytes)
+        for (uint32_t i = 0, at = item % lanes * 2; i < 3 && at < d->per_thread_bytes;
+             at += row_bytes)
             memcpy(ids + at, &id[i++], 2);
     }
 }
@@ -155,7 +167,7 @@ void dispatch_start_group(Group *group, size_t index)
     if (is_reshaped)
         reshape(group);
     group->barrier_arrivals = group->barriers_completed = 0;
-    memset(group->local_memory.data, POISON_BYTE, group->local_memory.size);
+    memset(group->local_memory->data, POISON_BYTE, group->local_memory->size);
 }
 
 static void write_header(const Group *group, Thread *t)
@@ -180,7 +192,8 @@ static void write_registers(const Group *group, Thread *t)
     const GenCaps *caps = d->code->caps;
     memset(t->file + FILE_GRF, POISON_BYTE, d->code->register_bytes);
     memset(t->file + FILE_ARF, POISON_BYTE, FILE_ACC + 4 * 64 - FILE_ARF);
-    memset(t->file + arf_offset(GEN_ARF_STATE), 0, arf_offset(GEN_ARF_IP) - arf_offset(GEN_ARF_STATE));
+    memset(t->file + arf_offset(GEN_ARF_STATE), 0,
+           arf_offset(GEN_ARF_IP) - arf_offset(GEN_ARF_STATE));
     /* sr0.2 and sr0.3 are the dispatch and vector masks. */
     store32(t->file + arf_offset(GEN_ARF_STATE) + 8, t->call_mask);
     store32(t->file + arf_offset(GEN_ARF_STATE) + 12, t->call_mask);
@@ -216,14 +229,16 @@ void dispatch_start_thread(Group *group, Thread *t, uint32_t index)
         t->timeline = (Timeline){0};
     t->run_start = d->entry;
     t->resume = d->entry->steps;
-    t->follows_partner = d->program->imitates_fusion && !kernel->needs_unfused_eus && index % 2 == 0;
+    t->follows_partner =
+        d->program->imitates_fusion && !kernel->needs_unfused_eus && index % 2 == 0;
 
     uint8_t *memory = (uint8_t *)(t + 1);
     for (unsigned slot = 0; slot < 2; slot++)
         t->scratch[slot] = take_memory(&memory, 0, kernel->scratch_bytes[slot], "scratch space");
     t->general_scratch = t->scratch[0];
     t->general_scratch.address = SCRATCH_ADDRESS;
-    t->private_memory = take_memory(&memory, d->private_address, kernel->private_bytes, "private memory");
+    t->private_memory =
+        take_memory(&memory, d->private_address, kernel->private_bytes, "private memory");
     write_registers(group, t);
     thread_update_control(t);
 }

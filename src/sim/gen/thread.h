@@ -55,7 +55,7 @@ struct Thread {
 
     bool follows_partner; /* a fused thread runs the blocks that only its partner needs */
     Group *group;
-    uint32_t index; /* in the group */
+    uint32_t index;         /* in the group */
     Region scratch[2];      /* as surfaces */
     Region general_scratch; /* the first of them, at its 32-bit stateless address */
     Region private_memory;
@@ -75,12 +75,12 @@ struct Group {
     const Code *code;
     size_t id[3];
     uint32_t size[3], num_items, num_threads;
-    Region local_memory;
-    uint8_t *cross_thread; /* followed by each thread's local ids */
-    Region payload;        /* the part of those that a prologue loads */
+    Region local_memory[2]; /* at 0, and again at the addresses that IGC uses */
+    uint8_t *cross_thread;  /* followed by each thread's local ids */
+    Region payload;         /* the part of those that a prologue loads */
     uint32_t barrier_arrivals, barriers_completed;
 
-    Thread **threads; /* allocated as needed */
+    Thread **threads;                  /* allocated as needed */
     ScoreboardCache *scoreboard_cache; /* NULL if the hardware tracks registers itself */
     bool models_cycles;
     SimCounts counts;
@@ -132,7 +132,7 @@ static inline uint8_t flag_shift(const GenInst *inst)
     return (uint8_t)((inst->flag % 2 * 16 | inst->channel) % MAX_LANES);
 }
 
-#define EACH_LANE(lane, mask) \
-    for (uint32_t lane##s_left = (mask), lane; \
+#define EACH_LANE(lane, mask)                                                  \
+    for (uint32_t lane##s_left = (mask), lane;                                 \
          lane##s_left && (lane = (uint32_t)__builtin_ctz(lane##s_left), true); \
          lane##s_left &= lane##s_left - 1)
