@@ -1,8 +1,10 @@
 /* The cruller command: chooses a subcommand, runs it and reports how it ended. */
 #include <errno.h>
+#include <limits.h>
 #include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "cli/cli.h"
 
@@ -71,14 +73,25 @@ static void dispatch(Job *job, void *context)
         diag_fatal(job, 0, "cannot write to standard output: %s", strerror(errno));
 }
 
-/* The process is short-lived, so memory that is freed is best kept: its pages are mapped. */
-static void tune_malloc(void)
+/* Page faults would be a third of a large compile. So freed memory is kept, and all but the start
+ * of the heap is in huge pages; a small compile stays in the start, as it takes long to clear one.
+ * Returns the block that puts the heap's top just there. */
+static void *tune_heap(void)
 {
 #ifdef M_TOP_PAD
+    enum { RESERVED = 128 << 20, HUGE_PAGE = 2 << 20, SMALL_START = 320 << 10 };
     mallopt(M_MMAP_THRESHOLD, 32 << 20);
-    mallopt(M_TRIM_THRESHOLD, 1 << 30);
-    mallopt(M_TOP_PAD, 16 << 20);
+    mallopt(M_TRIM_THRESHOLD, INT_MAX);
+    mallopt(M_TOP_PAD, RESERVED);
+    char *spacer = malloc(SMALL_START / 2); /* more than the heap has, so it grows */
+    mallopt(M_TOP_PAD, HUGE_PAGE);
+    if (spacer) {
+        size_t gap = HUGE_PAGE - ((uintptr_t)spacer + SMALL_START) % HUGE_PAGE;
+        madvise(spacer + gap + SMALL_START, RESERVED, MADV_HUGEPAGE);
+        return realloc(spacer, gap);
+    }
 #endif
+    return NULL;
 }
 
 static void do_nothing(int signal_number)
@@ -88,7 +101,7 @@ static void do_nothing(int signal_number)
 
 int main(int argc, char **argv)
 {
-    tune_malloc();
+    void *spacer = tune_heap();
     signal(SIGXFSZ, do_nothing); /* the write fails instead; unlike SIG_IGN, exec undoes this */
     Job job;
     job_init(&job);
@@ -106,5 +119,6 @@ int main(int argc, char **argv)
                 command ? " " : "");
     }
     job_free(&job);
+    free(spacer);
     return status != STATUS_OK && !exit_code ? EXIT_BAD_INPUT : exit_code;
 }
