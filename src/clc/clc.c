@@ -33,17 +33,29 @@ static void fail_after_errors(Clc *c)
     job_fail(c->job, STATUS_BAD_INPUT);
 }
 
-Clc *clc_check(Job *job, const ClcInput *input)
+static Clc *check(Job *job, Arena *arena, const ClcInput *input)
 {
-    Clc *c = begin(job, &job->arena, input);
+    Clc *c = begin(job, arena, input);
     parse_program(c);
     fail_after_errors(c);
     return c;
 }
 
+Clc *clc_check(Job *job, const ClcInput *input)
+{
+    return check(job, &job->arena, input);
+}
+
+/* The sources and the tree go in scratch memory, whose pages the later passes then use again. */
 IrModule *clc_compile(Job *job, const ClcInput *input)
 {
-    return clc_lower(clc_check(job, input));
+    ArenaMark mark = arena_mark(&job->scratch);
+    Clc *c = check(job, &job->scratch, input);
+    c->arena = &job->arena; /* the builder releases scratch memory after each function */
+    IrModule *module = clc_lower(c);
+    job_release(job, c->sources->expansions);
+    arena_release(&job->scratch, mark);
+    return module;
 }
 
 void clc_preprocess(Job *job, const ClcInput *input, Buffer *out)

@@ -13,18 +13,8 @@ typedef struct InitState {
     bool may_overlap;
 } InitState;
 
-typedef struct Part {
-    Type *type;
-    uint32_t offset;
-} Part;
-
-typedef struct Cursor {
-    Part whole;
-    uint32_t index;
-} Cursor;
-
 typedef struct Braces {
-    VEC(Cursor) cursors;
+    uint32_t first;  /* in Parser.cursors */
     uint32_t length; /* of the braced array, as far as it has been initialised */
 } Braces;
 
@@ -105,28 +95,28 @@ static void step(Cursor *cursor)
     cursor->index = is_union ? count_parts(type) : cursor->index + 1;
 }
 
-static void descend(Parser *p, Braces *braces)
+static void descend(Parser *p)
 {
-    VEC_PUSH(&p->c->job->scratch, braces->cursors, (Cursor){part_at(&VEC_LAST(braces->cursors))});
+    VEC_PUSH(p->c->arena, p->cursors, (Cursor){part_at(&VEC_LAST(p->cursors))});
 }
 
 /* Leaves the objects that are full. False if the braced one is. */
-static bool find_next_part(Braces *braces)
+static bool find_next_part(Parser *p, const Braces *braces)
 {
-    while (VEC_LAST(braces->cursors).index >= count_parts(VEC_LAST(braces->cursors).whole.type)) {
-        if (braces->cursors.len == 1)
+    while (VEC_LAST(p->cursors).index >= count_parts(VEC_LAST(p->cursors).whole.type)) {
+        if (p->cursors.len == braces->first + 1)
             return false;
-        braces->cursors.len--;
-        step(&VEC_LAST(braces->cursors));
+        p->cursors.len--;
+        step(&VEC_LAST(p->cursors));
     }
     return true;
 }
 
 /* After ".": name */
-static void parse_member_designator(Parser *p, Braces *braces)
+static void parse_member_designator(Parser *p)
 {
     for (const Ident *name = p->token.kind == TOK_IDENT ? p->token.ident : NULL; name;) {
-        Cursor *cursor = &VEC_LAST(braces->cursors);
+        Cursor *cursor = &VEC_LAST(p->cursors);
         const Type *type = cursor->whole.type;
         int32_t index = type->kind == TYPE_RECORD ? record_find_member(type->record, name) : -1;
         if (index < 0) {
@@ -137,19 +127,20 @@ static void parse_member_designator(Parser *p, Braces *braces)
         cursor->index = (uint32_t)index;
         if (type->record->members[index].name)
             break;
-        descend(p, braces);
+        descend(p);
     }
     expect_name(p);
 }
 
 /* After "[": constant ["..." constant] "]". Returns how many more elements a range has. */
-static uint32_t parse_index_designator(Parser *p, Cursor *cursor)
+static uint32_t parse_index_designator(Parser *p)
 {
     int64_t first = 0, last;
     parse_integer(p, &first);
     last = first;
     if (accept(p, TOK_ELLIPSIS))
         parse_integer(p, &last);
+    Cursor *cursor = &VEC_LAST(p->cursors);
     if (cursor->whole.type->kind != TYPE_ARRAY || first < 0 || last < first ||
         last >= count_parts(cursor->whole.type))
         syntax_error(p, "array designator is outside the bounds of type '%s'",
@@ -162,12 +153,12 @@ static uint32_t parse_index_designator(Parser *p, Cursor *cursor)
 /* designator+ "=". Returns how many more elements take the same value. */
 static uint32_t parse_designation(Parser *p, Braces *braces)
 {
-    braces->cursors.len = 1;
-    for (uint32_t repeats = 0;; descend(p, braces)) {
+    p->cursors.len = braces->first + 1;
+    for (uint32_t repeats = 0;; descend(p)) {
         if (accept(p, TOK_DOT))
-            parse_member_designator(p, braces);
+            parse_member_designator(p);
         else if (accept(p, TOK_LBRACKET))
-            repeats = parse_index_designator(p, &VEC_LAST(braces->cursors));
+            repeats = parse_index_designator(p);
         if (repeats || (p->token.kind != TOK_DOT && p->token.kind != TOK_LBRACKET)) {
             expect(p, TOK_ASSIGN);
             return repeats;
@@ -176,10 +167,11 @@ static uint32_t parse_designation(Parser *p, Braces *braces)
 }
 
 /* Gives the value to the first part that takes it whole. */
-static void add_unbraced(InitState *state, Braces *braces, Expr *e)
+static void add_unbraced(InitState *state, Expr *e)
 {
-    for (;; descend(state->p, braces)) {
-        Part part = part_at(&VEC_LAST(braces->cursors));
+    Parser *p = state->p;
+    for (;; descend(p)) {
+        Part part = part_at(&VEC_LAST(p->cursors));
         if (!type_is_aggregate(part.type) || part.type->plain == e->type->plain ||
             is_string_for(part.type, e) || !count_parts(part.type) ||
             !type_is_complete(part.type)) {
@@ -204,18 +196,18 @@ static void parse_element(InitState *state, Braces *braces)
     uint32_t repeats = is_designated ? parse_designation(p, braces) : 0;
     if (p->c->is_muted)
         return;
-    if (!find_next_part(braces)) {
+    if (!find_next_part(p, braces)) {
         skip_excess(p);
         return;
     }
-    uint32_t first = p->items.len, level = braces->cursors.len - 1;
-    Part part = part_at(&braces->cursors.data[level]);
+    uint32_t first = p->items.len, level = p->cursors.len - 1;
+    Part part = part_at(&p->cursors.data[level]);
     if (!type_is_complete(part.type))
         syntax_error(p, "initialization of flexible array member is not allowed");
     else if (p->token.kind == TOK_LBRACE)
         parse_part(state, part);
     else
-        add_unbraced(state, braces, parse_assignment(p));
+        add_unbraced(state, parse_assignment(p));
 
     for (uint32_t i = 1, end = p->items.len; i <= repeats; i++) {
         for (uint32_t k = first; k < end; k++) {
@@ -223,9 +215,9 @@ static void parse_element(InitState *state, Braces *braces)
             add_item(state, item.value, item.offset + i * part.type->size, item.size);
         }
     }
-    braces->cursors.data[level].index += repeats;
-    braces->length = MAX(braces->length, braces->cursors.data[0].index + 1);
-    step(&VEC_LAST(braces->cursors));
+    p->cursors.data[level].index += repeats;
+    braces->length = MAX(braces->length, p->cursors.data[braces->first].index + 1);
+    step(&VEC_LAST(p->cursors));
 }
 
 static bool continues_list(Parser *p)
@@ -242,14 +234,12 @@ static uint32_t parse_aggregate(InitState *state, Part part)
         accept(p, TOK_COMMA);
         return length;
     }
-    Arena *scratch = &p->c->job->scratch;
-    ArenaMark mark = arena_mark(scratch);
-    Braces braces = {0};
-    VEC_PUSH(scratch, braces.cursors, (Cursor){part});
+    Braces braces = {p->cursors.len};
+    VEC_PUSH(p->c->arena, p->cursors, (Cursor){part});
     do
         parse_element(state, &braces);
     while (continues_list(p));
-    arena_release(scratch, mark);
+    p->cursors.len = braces.first;
     return braces.length;
 }
 

@@ -52,6 +52,17 @@ typedef struct StmtList {
     Stmt *first, *last;
 } StmtList;
 
+/* A part of the object that is being initialised, and a position among the parts of one. */
+typedef struct Part {
+    Type *type;
+    uint32_t offset;
+} Part;
+
+typedef struct Cursor {
+    Part whole;
+    uint32_t index;
+} Cursor;
+
 typedef struct OpenSwitch OpenSwitch;
 
 typedef struct Parser {
@@ -81,6 +92,7 @@ typedef struct Parser {
     VEC(Variable *) params;
     VEC(Member) members;
     VEC(InitItem) items;
+    VEC(Cursor) cursors;
     VEC(CaseRange) cases;
 } Parser;
 

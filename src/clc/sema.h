@@ -88,8 +88,11 @@ Expr *expr_named_call(Clc *c, SourceLoc loc, Ident *name, Expr **args, uint32_t 
 static inline Expr *expr_new(Clc *c, size_t bytes, ExprKind kind, SourceLoc loc, Type *type)
 {
     Expr *e = arena_alloc(c->arena, bytes);
-    Expr head = {(uint8_t)kind, .loc = loc, .type = type};
-    return memcpy(e, &head, offsetof(Expr, left));
+    memset(e, 0, offsetof(Expr, loc));
+    e->kind = (uint8_t)kind;
+    e->loc = loc;
+    e->type = type;
+    return e;
 }
 
 /* Notes that lowering `e` recurses into `operand`. */
