@@ -102,11 +102,13 @@ void spirv_call_with(Reader *r, const Inst *inst, const char *name, bool is_sign
     spirv_call(r, inst, name, is_signed, args, count, inst->type, out);
 }
 
-static const struct {
+typedef struct Variable {
     uint16_t builtin;
     bool has_dimensions;
     char function[29];
-} variables[] = {
+} Variable;
+
+static const Variable variables[] = {
     {SpvBuiltInGlobalInvocationId, true, "get_global_id"},
     {SpvBuiltInGlobalSize, true, "get_global_size"},
     {SpvBuiltInGlobalOffset, true, "get_global_offset"},
@@ -131,21 +133,41 @@ static const struct {
     {SpvBuiltInSubgroupLtMask, false, "get_sub_group_lt_mask"},
 };
 
+static const Variable *find_variable(Reader *r, const Inst *inst, SpvBuiltIn builtin)
+{
+    for (size_t i = 0; i < COUNT_OF(variables); i++)
+        if (variables[i].builtin == builtin)
+            return &variables[i];
+    spirv_fail(r, inst, "built-in variable %u is not supported", builtin);
+}
+
 void spirv_builtin_variable(Reader *r, const Inst *inst, SpvBuiltIn builtin, const Type *type,
                             Value *out)
 {
-    size_t i = 0;
-    while (variables[i].builtin != builtin)
-        if (++i == COUNT_OF(variables))
-            spirv_fail(r, inst, "built-in variable %u is not supported", builtin);
-    if (!variables[i].has_dimensions) {
-        spirv_call(r, inst, variables[i].function, false, NULL, 0, type, out);
+    const Variable *variable = find_variable(r, inst, builtin);
+    if (!variable->has_dimensions) {
+        spirv_call(r, inst, variable->function, false, NULL, 0, type, out);
         return;
     }
     spirv_require(r, inst, type->kind == SpvOpTypeVector, "a vector for the built-in variable");
     for (uint32_t lane = 0; lane < type->lanes; lane++) {
         Value dimension = ir_const(r->b, IR_I32, lane);
-        spirv_call(r, inst, variables[i].function, false, &(Operand){r->int_type, &dimension}, 1,
+        spirv_call(r, inst, variable->function, false, &(Operand){r->int_type, &dimension}, 1,
                    type->element, out + lane);
     }
+}
+
+bool spirv_builtin_component(Reader *r, const Inst *extract, Value *out)
+{
+    const Id *vector = spirv_id_at(r, extract, 0);
+    if (vector->op != SpvOpLoad)
+        return false;
+    Inst load = spirv_decode(r, vector->at);
+    Decorations decorations = spirv_id_at(r, &load, 0)->decorations;
+    if (!(decorations.flags & IS_BUILTIN))
+        return false;
+    const Variable *variable = find_variable(r, extract, decorations.builtin);
+    if (variable->has_dimensions)
+        spirv_call_with(r, extract, variable->function, false, 1, 1, out);
+    return variable->has_dimensions;
 }

@@ -109,7 +109,10 @@ bool spirv_composite(Reader *r, const Inst *inst, Value *out)
     case SpvOpCompositeExtract: extract(r, inst, out); break;
     case SpvOpCompositeInsert: insert(r, inst, out); break;
     case SpvOpVectorShuffle: shuffle(r, inst, out); break;
-    case SpvOpVectorExtractDynamic: *out = extract_dynamic(r, inst); break;
+    case SpvOpVectorExtractDynamic:
+        if (!spirv_builtin_component(r, inst, out))
+            *out = extract_dynamic(r, inst);
+        break;
     case SpvOpVectorInsertDynamic: insert_dynamic(r, inst, out); break;
     case SpvOpSelect: choose(r, inst, out); break;
     default: return false;

@@ -204,6 +204,9 @@ void spirv_call_with(Reader *r, const Inst *inst, const char *name, bool is_sign
                      unsigned count, Value *out);
 void spirv_builtin_variable(Reader *r, const Inst *inst, SpvBuiltIn builtin, const Type *type,
                             Value *out);
+/* Translates OpVectorExtractDynamic, if it is of a built-in variable, back into a call such as
+ * get_global_size(n). Unlike the instruction, that is defined for any n. */
+bool spirv_builtin_component(Reader *r, const Inst *extract, Value *out);
 
 /* One family of instructions each. They write the result's lanes, or return false for an
  * instruction of another family. `out` has room for MAX_LIB_LANES more than the result has. */
