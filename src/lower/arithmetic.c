@@ -3,7 +3,7 @@
 #include "ir/library.h"
 #include "opt/opt.h"
 
-enum { MAX_ROUTINE_PARAMS = 3 };
+enum { MAX_ROUTINE_PARAMS = 4 };
 
 /* What stands in for an instruction. */
 typedef enum Remedy {
@@ -14,6 +14,7 @@ typedef enum Remedy {
     COUNT_BY_HALVES,
     MULTIPLY_BY_HALVES,
     DIVIDE_BY_RECIPROCAL,
+    LOCK_ATOMIC,
     CALL_ROUTINE,
 } Remedy;
 
@@ -51,6 +52,10 @@ static Remedy conversion_remedy(const IrInst *inst, IrType from)
 static Remedy remedy_for(const IrFunc *fn, const IrInst *inst, const LowerCaps *caps)
 {
     unsigned bits = ir_type_bits(inst->type);
+    if (inst->op == IR_ATOMIC && bits == 64 && !caps->has_local_atomics_64) {
+        IrType address = ir_type_of(fn, inst->args[0]);
+        return address == IR_PTR_LOCAL || address == IR_PTR_GENERIC ? LOCK_ATOMIC : KEEP;
+    }
     switch (ir_ops[inst->op].signature) {
     case SIG_CONVERT: return conversion_remedy(inst, ir_type_of(fn, inst->args[0]));
     case SIG_FLOAT_COMPARE: return ir_type_of(fn, inst->args[0]) == IR_F16 ? WIDEN_HALF : KEEP;
@@ -187,6 +192,24 @@ static Value divide_by_reciprocal(Builder *b, const IrInst *inst, Value x, Value
     return ir_arith(b, IR_FMUL, inst->flags, x, ir_unary(b, IR_FRCP, y), NO_VALUE);
 }
 
+static Value lock_atomic(Builder *b, const IrInst *inst, const Value *args)
+{
+    bool is_local = ir_type_of(b->fn, args[0]) == IR_PTR_LOCAL;
+    Value local = is_local ? args[0] : ir_convert(b, IR_PTR_CAST, IR_PTR_LOCAL, args[0]), old;
+    Value operands[] = {ir_const(b, IR_I32, inst->flags), local, args[1], args[inst->num_args - 1]};
+    if (is_local)
+        return lower_call_routine(b, "__local_atomic64", IR_I64, operands);
+    Value choice = ir_if(b, ir_binary(b, IR_INE, local, ir_const(b, IR_PTR_LOCAL, 0)));
+    old = lower_call_routine(b, "__local_atomic64", IR_I64, operands);
+    ir_exit(b, choice, &old, 1);
+    ir_else(b);
+    operands[1] = ir_convert(b, IR_PTR_CAST, IR_PTR_GLOBAL, args[0]);
+    old = ir_emit(b, *inst, operands + 1, inst->num_args);
+    ir_exit(b, choice, &old, 1);
+    ir_end(b, &old);
+    return old;
+}
+
 static bool lower_inst(Rewriter *r, Value old)
 {
     const IrInst *inst = &r->old->insts[old];
@@ -205,6 +228,7 @@ static bool lower_inst(Rewriter *r, Value old)
     case COUNT_BY_HALVES: result = count_by_halves(b, inst->op, args[0]); break;
     case MULTIPLY_BY_HALVES: result = multiply_by_halves(b, inst->op, args[0], args[1]); break;
     case DIVIDE_BY_RECIPROCAL: result = divide_by_reciprocal(b, inst, args[0], args[1]); break;
+    case LOCK_ATOMIC: result = lock_atomic(b, inst, args); break;
     default: result = lower_call_routine(b, routine_for(inst, caps), inst->type, args); break;
     }
     rewrite_define(r, old, result);

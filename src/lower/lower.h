@@ -5,10 +5,11 @@
 #include "ir/builder.h"
 
 typedef struct LowerCaps {
-    bool has_int_divide;       /* of 32 bits */
-    bool has_loose_divide;     /* f32 FDIV under IR_LOOSE */
-    bool has_exact_divide;     /* FDIV and FSQRT, correctly rounded, in f32 and f64 */
-    bool has_double_rounding;  /* FFLOOR and its kin in f64 */
+    bool has_int_divide;      /* of 32 bits */
+    bool has_loose_divide;    /* f32 FDIV under IR_LOOSE */
+    bool has_exact_divide;    /* FDIV and FSQRT, correctly rounded, in f32 and f64 */
+    bool has_double_rounding; /* FFLOOR and its kin in f64 */
+    bool has_local_atomics_64;
     bool has_unaligned_access; /* of up to 4 bytes */
     bool binds_buffers;        /* a kernel's buffer argument can be a surface of its own */
 } LowerCaps;
