@@ -63,7 +63,7 @@ typedef enum IrQuery {
     QUERY_HAS_SAMPLER,     /* IMAGE_SAMPLE, IMAGE_READ and IMAGE_WRITE */
     QUERY_HAS_NATIVE_MATH, /* FEXP2, FLOG2, FSIN and FCOS */
     QUERY_HAS_FAST_FMA,
-    QUERY_HAS_FAST_DIVIDE, /* a correctly rounded f32 FDIV costs no more than FRCP */
+    QUERY_HAS_FAST_DIVIDE, /* FDIV and FSQRT are cheap even when correctly rounded */
     QUERY_HAS_FAST_DOUBLES,
     QUERY_F2I_SATURATES,
     /* Of the build options. */

@@ -26,7 +26,7 @@ static const Format formats[NUM_FORMATS] = {
 #define BIT(query) (1u << QUERY_##query)
 #define RELAXED (BIT(UNSAFE_MATH) | BIT(FINITE_MATH))
 
-/* A CPU, a GPU, and a GPU with no FMA. Only float functions differ between them. */
+/* A CPU, a GPU, and a GPU with no FMA. */
 static const uint32_t devices[] = {BIT(HAS_FAST_FMA) | BIT(HAS_FAST_DIVIDE),
                                    BIT(HAS_FAST_FMA) | BIT(HAS_NATIVE_MATH), BIT(HAS_NATIVE_MATH)};
 
@@ -180,9 +180,9 @@ static void check(Trial *trial)
     else
         function->reference(trial->truth[0], trial->truth[1], trial->exact_args);
 
-    size_t variants = trial->format->type == IR_F32 ? 2 * COUNT_OF(devices) : 1;
+    size_t variants = COUNT_OF(devices) * (trial->format->type == IR_F32 ? 2 : 1);
     for (size_t i = 0; i < variants; i++) {
-        uint32_t queries = devices[i / 2] | (i % 2 ? RELAXED : 0);
+        uint32_t queries = devices[i % COUNT_OF(devices)] | (i < COUNT_OF(devices) ? 0 : RELAXED);
         uint64_t result = callee_run(trial->callee, queries, args);
         judge(trial, queries, function->shape[0], result, trial->truth[0]);
         if (function->shape[trial->num_args + 1])

@@ -58,9 +58,13 @@ static inline real2 pair_product(real2 x, real y)
     return pair(hi, __ir_fmad(x.lo, y, fused(x.hi, y, -hi)));
 }
 
+/* Within 2 ulp. A double must be in the range of floats; above that, a finite one gives 0. */
 static inline real reciprocal(real x)
 {
-    return PICK(__ir_frcp(x), 1 / x);
+    if (BITS == 64 && __ir_query(QUERY_HAS_FAST_DIVIDE))
+        return 1 / x;
+    real estimate = __ir_frcp((float)x), error = __ir_fmad(-estimate, x, 1);
+    return PICK(estimate, __ir_fmad(__ir_fmad(error, error, error), estimate, estimate));
 }
 
 /* Within 2.5 ulp, over the whole range. */
@@ -72,15 +76,21 @@ static inline real loose_quotient(real x, real y)
 /* Almost correctly rounded, for a finite x and a y of moderate size. */
 static inline real quotient(real x, real y)
 {
-    if (BITS == 64 || __ir_query(QUERY_HAS_FAST_DIVIDE))
+    if (__ir_query(QUERY_HAS_FAST_DIVIDE))
         return x / y;
     real inverse = reciprocal(y), estimate = x * inverse;
     return __ir_fmad(__ir_fmad(-estimate, y, x), inverse, estimate);
 }
 
+/* A double must be 0, or in the range of floats: Goldschmidt's method refines their root. */
 static inline real loose_sqrt(real x)
 {
-    return PICK(__ir_fsqrt_loose(x), __ir_fsqrt(x));
+    if (BITS == 32 || __ir_query(QUERY_HAS_FAST_DIVIDE))
+        return PICK(__ir_fsqrt_loose(x), __ir_fsqrt(x));
+    real inverse = __ir_frsqrt((float)x + 0x1p-126f), root = x * inverse, slope = 0.5f * inverse;
+    real error = __ir_fmad(-root, slope, 0.5f);
+    root = __ir_fmad(root, error, root);
+    return __ir_fmad(__ir_fmad(-root, root, x), __ir_fmad(slope, error, slope), root);
 }
 
 /* Unlike fmin and fmax, these keep a NaN in x. */
@@ -104,8 +114,7 @@ static inline real power_of_two(int exponent)
 static inline real split_exponent(real x, real least, int *exponent)
 {
     int shift = 0;
-    if (__builtin_expect(x < MIN_NORMAL, 0) &&
-        !(BITS == 32 && __ir_query(QUERY_DENORMALS_ARE_ZERO))) {
+    if (__builtin_expect(x < MIN_NORMAL, 0)) {
         shift = FRACTION_BITS + 1;
         x *= power_of_two(FRACTION_BITS + 1);
     }

@@ -104,6 +104,8 @@ static inline real scaled_expm1(real x, int offset)
 
 ELEMENTWISE real expm1(real x)
 {
+    if (IS_RELAXED)
+        return fabs(x) < 0x1p-7f ? mad(x, 0.5f * x, x) : exp(x) - 1;
     real halved = scaled_expm1(at_least(at_most(x, PICK(89.0f, 710.0)), -NEGLIGIBLE_EXP), -1);
     return fabs(x) < 2 * MIN_NORMAL ? x : 2 * halved;
 }

@@ -203,6 +203,18 @@ static inline real short_sinpi_poly(real x)
     return __ir_fmad(p, x, 0x1.921f5cp1f);
 }
 
+/* log2(erfc(x)) on [1, 4]; error below 2^-28. */
+static inline real log2_erfc_poly(real x)
+{
+    real p = 0x1.1ca4e8p-12f;
+    p = __ir_fmad(p, x, -0x1.184436p-8f);
+    p = __ir_fmad(p, x, 0x1.02d6eep-5f);
+    p = __ir_fmad(p, x, -0x1.31033p-3f);
+    p = __ir_fmad(p, x, -0x1.d7456cp-1f);
+    p = __ir_fmad(p, x, -0x1.a04becp0f);
+    return __ir_fmad(p, x, -0x1.e912c6p-12f);
+}
+
 /* As atan_poly, for relaxed maths; error below 2^-17. */
 static inline real short_atan_poly(real x)
 {

@@ -47,7 +47,8 @@ static inline real small_atan(real x, real half_turn)
 static inline real angle_of_slope(real x, real half_turn)
 {
     bool is_steep = fabs(x) > 1;
-    real angle = small_atan(is_steep ? reciprocal(fabs(x)) : fabs(x), half_turn);
+    real inverse = reciprocal(PICK(fabs(x), fmin(fabs(x), 0x1p100)));
+    real angle = small_atan(is_steep ? inverse : fabs(x), half_turn);
     return flip_sign(is_steep ? half_turn / 2 - angle : angle, bits_of(x));
 }
 

@@ -26,7 +26,7 @@ static inline real log_tail(real f, real addend)
 {
     if (BITS == 32)
         return mad(f * f, log_poly(f), addend);
-    real s = f / (2 + f), square = s * s, half_square = 0.5f * f * f;
+    real s = quotient(f, 2 + f), square = s * s, half_square = 0.5f * f * f;
     return mad(s, mad(square, log_poly(square), half_square), addend - half_square);
 }
 

@@ -6,7 +6,8 @@
 
 ELEMENTWISE real sqrt(real x)
 {
-    return __ir_query(QUERY_CORRECTLY_ROUNDED_DIVIDE_SQRT) ? __ir_fsqrt(x) : loose_sqrt(x);
+    bool is_exact = BITS == 64 || __ir_query(QUERY_CORRECTLY_ROUNDED_DIVIDE_SQRT);
+    return is_exact ? __ir_fsqrt(x) : loose_sqrt(x);
 }
 
 ELEMENTWISE real rsqrt(real x)
@@ -94,7 +95,7 @@ static inline bool has_short_power(real y)
 static inline real short_power(real x, real y)
 {
     if (y == 0.5f)
-        return is_infinite(x) ? INF : fabs(loose_sqrt(x));
+        return is_infinite(x) ? INF : fabs(sqrt(x));
     return multiplied_power(y < 0 ? loose_quotient(1, x) : x, (int)fabs(y));
 }
 

@@ -13,9 +13,11 @@ static inline real erfc_tail(real x)
     return exp_of_pair(pair_product(pair(x, 0), -x)) * (erfc_poly((x - 3) * inverse) * inverse);
 }
 
+/* Beside 1, a rougher erfc will do, and for floats its logarithm is a short polynomial. */
 ELEMENTWISE real erf(real x)
 {
-    return fabs(x) < 1 ? x * erf_poly(x * x) : flip_sign(1 - erfc_tail(fabs(x)), bits_of(x));
+    real a = fabs(x), tail = PICK(NATIVE(exp2, log2_erfc_poly(at_most(a, 4))), erfc_tail(a));
+    return a < 1 ? x * erf_poly(x * x) : flip_sign(1 - tail, bits_of(x));
 }
 
 ELEMENTWISE real erfc(real x)
@@ -64,19 +66,19 @@ ELEMENTWISE real tgamma(real x)
         return x == 0 ? flip_sign(INF, bits_of(x)) : QUIET_NAN;
     if (fabs(x) < STIRLING_FROM) {
         real r, product = gamma_recurrence(x, &r), inverse = mad(gamma_poly(r), r, (real)1);
-        return x > 0.5f ? product / inverse : 1 / (product * inverse);
+        return loose_quotient(x > 0.5f ? product : 1, x > 0.5f ? inverse : product * inverse);
     }
     /* gamma(x) gamma(-x) = -pi / (x sinpi(x)). By halves, the exponential cannot underflow early.
      */
     real2 logarithm = lgamma_as_pair(at_most(fabs(x), PICK(50.0f, 200.0)));
     real scale = x < 0 ? -0.5f : 1;
     real root = exp_of_pair(pair(logarithm.hi * scale, logarithm.lo * scale));
-    return x < 0 ? root * (-PI / (x * sinpi(x))) * root : root;
+    return x < 0 ? root * quotient(-PI, x * accurate_sinpi(x)) * root : root;
 }
 
 ELEMENTWISE real lgamma_r(real x, int *sign)
 {
-    real a = fabs(x), sine = sinpi(x);
+    real a = fabs(x), sine = accurate_sinpi(x);
     *sign = is_gamma_pole(x) ? 0 : x < 0 && sine < 0 ? -1 : 1;
     if (is_gamma_pole(x) || is_infinite(x))
         return INF;
@@ -85,7 +87,7 @@ ELEMENTWISE real lgamma_r(real x, int *sign)
         return (x > 0.5f ? steps : -steps) - log1p(gamma_poly(r) * r);
     }
     real positive = mad(a - 0.5f, log(a) - 1, stirling_series(a) + (LN_SQRT_2PI - 0.5f));
-    return x < 0 ? log(PI / fabs(x * sine)) - positive : positive;
+    return x < 0 ? -(log(fabs(x * sine) * INVERSE_PI) + positive) : positive;
 }
 
 ELEMENTWISE real lgamma(real x)

@@ -123,17 +123,22 @@ static inline real sine_of_half_turns(real x, ureal more_quarters)
     return sine(r, quarters + more_quarters, 0) + 0;
 }
 
-ELEMENTWISE real sinpi(real x)
+static inline real accurate_sinpi(real x)
 {
     return flip_sign(sine_of_half_turns(x, 0), bits_of(x));
 }
 
+ELEMENTWISE real sinpi(real x)
+{
+    return IS_RELAXED ? sin(x * PI) : accurate_sinpi(x);
+}
+
 ELEMENTWISE real cospi(real x)
 {
-    return sine_of_half_turns(x, 1);
+    return IS_RELAXED ? cos(x * PI) : sine_of_half_turns(x, 1);
 }
 
 ELEMENTWISE real tanpi(real x)
 {
-    return sinpi(x) / cospi(x);
+    return loose_quotient(accurate_sinpi(x), sine_of_half_turns(x, 1));
 }
