@@ -47,6 +47,11 @@ static const struct {
 
 static const char language_option[] = "-cl-std=";
 
+const char *options_switch_name(size_t index)
+{
+    return index < COUNT_OF(switches) ? switches[index].name : NULL;
+}
+
 static void add_implied(BuildOptions *options)
 {
     options->finite_math |= options->fast_relaxed_math;

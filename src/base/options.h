@@ -31,5 +31,8 @@ unsigned options_take(Job *job, BuildOptions *options, const char *const *words,
  * empty. */
 void options_parse(Job *job, BuildOptions *options, const char *text);
 
+/* The name of each option that takes no value, and NULL past the last. */
+const char *options_switch_name(size_t index);
+
 /* Appends the options, but for macros and include folders, in a form that options_parse reads. */
 void options_print(const BuildOptions *options, Buffer *out);

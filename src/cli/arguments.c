@@ -93,6 +93,8 @@ static unsigned take_flag(Cli *cli, const char *const *words, unsigned count)
         VEC_PUSH(cli->arena, cli->values[i], is_separate ? words[1] : value);
         return 1 + is_separate;
     }
+    for (size_t i = 0; cli->command->takes_build_options && options_switch_name(i); i++)
+        suggestion_consider(&suggestion, options_switch_name(i));
     usage_error(cli, "unknown option '%s'%s", words[0], suggestion_text(cli->arena, &suggestion));
 }
 

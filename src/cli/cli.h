@@ -93,5 +93,6 @@ bool has_extension(const char *path, const char *extension);
 
 /* Writes diagnostics to standard error, in colour if it is a terminal that wants it. */
 void print_log(const char *log);
-/* The job's log, and the reason for a failure that could not be logged. From malloc. */
-char *copy_log(const Job *job);
+/* The job's log, and the reason for a failure that could not be logged; from malloc. A log that
+ * says nothing of `file`, if that is given, gains its name. */
+char *copy_log(const Job *job, const char *file);

@@ -181,7 +181,7 @@ static void perform_tasks(void *context, size_t begin, size_t end, unsigned work
         Job job;
         job_init(&job);
         task->status = job_run(&job, perform, task);
-        task->log = copy_log(&job);
+        task->log = copy_log(&job, task->num_inputs == 1 ? task->inputs->name : NULL);
         job_free(&job);
     }
 }
@@ -211,6 +211,8 @@ static void check_usage(Cli *cli)
     }
     if (cli->options.create_library && !cli_flag(cli, FLAG_LINK))
         usage_error(cli, "-create-library needs --link");
+    if (cli->options.create_library && (cli_flag(cli, FLAG_LIST) || cli_flag(cli, FLAG_STATS)))
+        usage_error(cli, "a library has no machine code for -S or --stats");
     const char *output = cli_flag(cli, FLAG_OUTPUT);
     if (output && !*output)
         usage_error(cli, "the name after -o is empty");

@@ -165,8 +165,8 @@ static Number generate_scalar(const Spec *spec, size_t index)
 static Array generate(const Spec *spec, Shape shape)
 {
     if (!spec->type.scalar)
-        spec_error(spec, "'%s' is not a built-in type; say what it holds, as in %s=%s:float",
-                   spec->arg->type_name, spec->label, spec->text);
+        spec_error(spec, "'%s' is not a built-in type; say what it holds, as in %s:int or %s:float",
+                   spec->arg->type_name, spec->text, spec->text);
     Array array = array_new(spec->cli->job, spec->type, shape);
     size_t count = array_scalars(&array);
     if (spec->kind == SOURCE_NUMBERS && count % spec->numbers.len)

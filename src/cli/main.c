@@ -109,7 +109,7 @@ int main(int argc, char **argv)
     Status status = job_run(&job, dispatch, &call);
     int exit_code = call.cli.exit_code;
     if (status != STATUS_OK || job.log.len) {
-        char *log = copy_log(&job);
+        char *log = copy_log(&job, NULL);
         print_log(log);
         free(log);
     }

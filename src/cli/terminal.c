@@ -53,9 +53,14 @@ void print_log(const char *log)
     }
 }
 
-char *copy_log(const Job *job)
+char *copy_log(const Job *job, const char *file)
 {
-    char *log;
+    const char *text = buffer_text(&job->log);
     const char *ending = job->status == STATUS_NO_MEMORY ? "error: out of memory\n" : "";
-    return asprintf(&log, "%s%s", buffer_text(&job->log), ending) < 0 ? NULL : log;
+    bool adds_name = file && job->status != STATUS_OK && !strstr(text, file);
+    char *log;
+    return asprintf(&log, "%s%s%s%s", adds_name ? file : "", adds_name ? ": " : "", text, ending) <
+                   0
+               ? NULL
+               : log;
 }

@@ -88,7 +88,7 @@ class Inputs(CommandCase):
         self.refuses("compile huge.cl -d skl", 1, "limit of 256 MiB")
         self.refuses("compile fill.cl -d skl -o absent/k.bin", 1, "cannot write 'absent/k.bin'")
         self.refuses("compile fill.bin -d kbl", 1, "is for skl, not kbl")
-        self.refuses("compile short.o -d skl", 1, "cut short")
+        self.refuses("compile short.o -d skl", 1, "short.o: error: the compiled object is cut")
         self.refuses("compile future.o -d skl", 1, "format version 2")
         self.refuses("disasm short.bin", 1, "error:")
         self.refuses("disasm fill.cl", 1, "holds no machine code")

@@ -119,7 +119,7 @@ class Run(CommandCase):
         self.refuses(good + "count=1 -p count", 2, "not a buffer")
         self.refuses(good + "count=1 --local 3", 2, "does not divide")
         self.refuses(good + "count=1 -k kk", 2, "did you mean 'k'?")
-        self.refuses("run k.cl --global 4 count=1 scratch=4 data=ones", 2, "data=ones:float")
+        self.refuses("run k.cl --global 4 count=1 scratch=4 data=ones", 2, "or ones:float")
         self.refuses("run k.cl --global 4 count=1 scratch=99999 data=0:int", 2, "local memory")
         self.refuses("run fill.cl out=zeros", 2, "--global")
         self.refuses("run fill.cl --global 0 out=zeros", 2, "--global 0")

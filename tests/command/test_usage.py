@@ -42,6 +42,7 @@ class Usage(CommandCase):
         self.refuses("compile fill.cl -d slk", 2, "did you mean 'skl'?")
         self.refuses("compile fill.cl -d skylake", 2, "did you mean 'skl'?")
         self.refuses("compile fill.cl -d skl --stat", 2, "did you mean '--stats'?")
+        self.refuses("run fill.cl -cl-mad-enabled", 2, "did you mean '-cl-mad-enable'?")
         self.refuses("compile fill.cl -d skl -cl-std=CL9", 2, "invalid value 'CL9'")
         self.refuses("compile fill.cl -d skl -E -S", 2, "do not go together")
         self.refuses("exec -d skl", 2, "no program")
