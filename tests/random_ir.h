@@ -5,6 +5,7 @@
 #include "ir/builder.h"
 
 enum { RANDOM_MEMORY_BYTES = 128, VARS_PER_TYPE = 3, NUM_SLOTS = 3, MAX_LABELS = 6, MAX_NEST = 5 };
+enum { POINTER_VAR = IR_PTR_GENERIC * VARS_PER_TYPE }; /* into the first 64 bytes of memory */
 
 typedef struct Generator {
     Builder b;
@@ -53,13 +54,18 @@ static Value random_address(Generator *g, uint32_t size, uint32_t align, unsigne
     Builder *b = &g->b;
     Value base = object < NUM_SLOTS ? ir_leaf(b, IR_SLOT, IR_PTR_PRIVATE, object)
                                     : ir_leaf(b, IR_PARAM, IR_PTR_GLOBAL, 0);
+    if (object > NUM_SLOTS && !below(g, 3))
+        base = ir_leaf(b, IR_GET, IR_PTR_GENERIC, POINTER_VAR);
     if (!below(g, 6))
         base = ir_convert(b, IR_PTR_CAST, IR_PTR_GENERIC, base);
     if (object >= NUM_SLOTS - 1 && size <= 16 && !below(g, 3)) {
-        Value index =
-            ir_binary_imm(b, IR_AND, random_value(g, PICK(g, IR_I32, IR_I64), 1), 15 & -align);
-        base = ir_binary(b, IR_PTR_ADD, base, index);
-        size += 16;
+        Value index = random_value(g, PICK(g, IR_I32, IR_I64), below(g, 2));
+        uint32_t step = below(g, 17 - size) & -align;
+        index = ir_binary_imm(b, IR_AND, index, 15 & -align);
+        index = ir_binary_imm(b, PICK(g, IR_IADD, IR_IADD, IR_OR), index, step);
+        base = ir_binary(b, IR_PTR_ADD, base,
+                         ir_resize(b, PICK(g, IR_I32, IR_I64), index, below(g, 2)));
+        size += 16 + step;
     }
     return ir_binary_imm(b, IR_PTR_ADD, base, below(g, 33 - size) & -align);
 }
@@ -79,10 +85,26 @@ static Value random_pair(Generator *g, IrOp op, IrType first, IrType second, uns
     return ir_binary(&g->b, op, x, random_value(g, second, below(g, 2) ? depth : 0));
 }
 
+/* Evaluates its right side only if needed, as && and || do. */
+static Value random_logical(Generator *g, unsigned depth)
+{
+    Builder *b = &g->b;
+    uint32_t result = b->fn->num_vars++;
+    bool is_or = below(g, 2);
+    ir_set(b, result, ir_const(b, IR_I1, is_or));
+    Value left = random_value(g, IR_I1, depth);
+    ir_if(b, is_or ? ir_unary(b, IR_NOT, left) : left);
+    ir_set(b, result, ir_binary_imm(b, IR_SLT, random_load(g, IR_I8), below(g, 9)));
+    ir_end(b, NULL);
+    memset(g->recent, 0, sizeof g->recent);
+    return ir_leaf(b, IR_GET, IR_I1, result);
+}
+
 static Value random_condition(Generator *g, unsigned depth)
 {
     IrType type = random_int_type(g);
-    switch (below(g, 6)) {
+    switch (below(g, 7)) {
+    case 3: return random_logical(g, depth);
     case 0:
         return random_pair(g, PICK(g, IR_AND, IR_OR, IR_XOR, IR_IEQ, IR_INE), IR_I1, IR_I1, depth);
     case 1: return ir_unary(&g->b, IR_NOT, random_value(g, IR_I1, depth));
@@ -184,14 +206,20 @@ static void open_if_fuelled(Generator *g)
 
 static void random_statements(Generator *g, Value label);
 
+static Value add_without_wrap(Builder *b, Value x, uint32_t k)
+{
+    return ir_arith(b, IR_IADD, IR_NO_SIGNED_WRAP, x, ir_const(b, IR_I32, k), NO_VALUE);
+}
+
 static void random_loop(Generator *g)
 {
     Builder *b = &g->b;
     bool is_counted = below(g, 2) && !b->fn->num_labels;
     uint32_t counter = b->fn->num_vars++;
-    ir_set(b, counter, ir_const(b, IR_I32, below(g, 2)));
-    Value limit = below(g, 2) ? ir_const(b, IR_I32, below(g, 6))
-                              : ir_binary_imm(b, IR_AND, ir_leaf(b, IR_PARAM, IR_I32, 1), 3);
+    Value some = ir_binary_imm(b, IR_AND, ir_leaf(b, IR_PARAM, IR_I32, 1), 3);
+    Value origin = below(g, 3) ? ir_const(b, IR_I32, 0) : some;
+    ir_set(b, counter, add_without_wrap(b, origin, below(g, 3) - 1));
+    Value limit = below(g, 2) ? add_without_wrap(b, origin, below(g, 6)) : some;
     Value loop = ir_loop(b, PICK(g, 0, 0, 0, 2, 3, IR_UNROLL_NEVER), NULL, 0, NULL);
     if (is_counted) {
         Value index = ir_leaf(b, IR_GET, IR_I32, counter);
@@ -199,8 +227,7 @@ static void random_loop(Generator *g)
         ir_exit(b, loop, NULL, 0);
         ir_end(b, NULL);
         ir_set(b, random_var(g, IR_I32), index);
-        ir_set(b, counter,
-               ir_arith(b, IR_IADD, IR_NO_SIGNED_WRAP, index, ir_const(b, IR_I32, 1), NO_VALUE));
+        ir_set(b, counter, add_without_wrap(b, index, 1));
     }
     random_statements(g, loop);
     if (!is_counted)
@@ -267,11 +294,19 @@ static void random_jump(Generator *g)
     ir_end(b, NULL);
 }
 
+static void move_pointer(Generator *g)
+{
+    Builder *b = &g->b;
+    Value memory =
+        ir_convert(b, IR_PTR_CAST, IR_PTR_GENERIC, ir_leaf(b, IR_PARAM, IR_PTR_GLOBAL, 0));
+    ir_set(b, POINTER_VAR, ir_binary_imm(b, IR_PTR_ADD, memory, 8 * below(g, 4)));
+}
+
 static void random_statement(Generator *g)
 {
     Builder *b = &g->b;
     memset(g->recent, 0, sizeof g->recent);
-    unsigned kind = below(g, 12);
+    unsigned kind = below(g, 13);
     IrType type = below(g, 2) ? IR_I32 : value_types[below(g, COUNT_OF(value_types))];
     if (kind < 3 && g->depth < MAX_NEST) {
         random_construct(g);
@@ -279,6 +314,8 @@ static void random_statement(Generator *g)
         random_write(g);
     } else if (kind == 5 || (kind == 6 && b->fn->num_labels)) {
         random_jump(g);
+    } else if (kind == 8) {
+        move_pointer(g);
     } else if (kind == 7 && g->num_callees && !below(g, 3)) {
         Value result, args[] = {ir_leaf(b, IR_PARAM, IR_PTR_GLOBAL, 0), 0, 0};
         args[1] = random_value(g, IR_I32, 1);
@@ -325,6 +362,7 @@ static void set_first_state(Generator *g)
         }
     }
     ir_set(b, g->fuel_var, ir_const(b, IR_I32, 40));
+    move_pointer(g);
 }
 
 /* It may call the functions that the module already has. */

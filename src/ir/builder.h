@@ -58,6 +58,9 @@ void ir_emit_tuple(Builder *b, IrInst head, const Value *args, uint32_t num_args
 /* Gives the components of a LOAD from a constant table or a kernel's by-value argument. */
 bool ir_fold_load(Builder *b, const IrInst *load, Value address, Value *out);
 
+/* The f32 that an f64 exactly equals, if that is plain to see, or NO_VALUE. */
+Value ir_as_single(Builder *b, Value x);
+
 /* Whether what is appended next may use the value. */
 bool ir_is_visible(const Builder *b, Value value);
 

@@ -210,9 +210,13 @@ static unsigned speculation_cost(const IrFunc *fn, Value after, Value before)
         const IrInst *inst = &fn->insts[v];
         if (inst->op == IR_NOP || ir_has(inst, OP_FLOATS))
             continue;
-        if (!ir_has(inst, OP_PURE) || ir_has(inst, OP_COSTLY))
+        bool is_estimate = inst->type == IR_F32 && inst->flags & (IR_LOOSE | IR_APPROXIMATE);
+        if (!ir_has(inst, OP_PURE) || (ir_has(inst, OP_COSTLY) && !is_estimate))
             return MAX_SPECULATED_COST + 1;
-        cost += inst->type == IR_I64 || inst->type == IR_F64 ? 2 : 1;
+        if (inst->op != IR_FNEG && inst->op != IR_FABS)
+            cost += ir_has(inst, OP_COSTLY)                        ? 4
+                    : inst->type == IR_I64 || inst->type == IR_F64 ? 2
+                                                                   : 1;
     }
     return cost;
 }

@@ -155,9 +155,10 @@ static Value fold_float_constant(const Fold *f, double k)
         break;
     case IR_FDIV: {
         /* A rounded reciprocal and a product err by 1.5 ulp at most. */
-        bool is_close_enough =
-            (allows(f, IR_APPROXIMATE) || (allows(f, IR_LOOSE) && f->type == IR_F32)) &&
-            f->type != IR_F16 && fabs(k) > 0x1p-120 && fabs(k) < 0x1p120;
+        bool is_close_enough = (allows(f, IR_APPROXIMATE) ||
+                                (allows(f, IR_LOOSE) && f->type == IR_F32 &&
+                                 !(b->env && query_holds(b->env, QUERY_HAS_FAST_DIVIDE)))) &&
+                               f->type != IR_F16 && fabs(k) > 0x1p-120 && fabs(k) < 0x1p120;
         if (is_close_enough || has_exact_reciprocal(f->type, k))
             return float_op(f, IR_FMUL, f->x, ir_const_float(b, f->type, 1 / k));
         return NO_VALUE;
@@ -227,28 +228,26 @@ static Value fold_float(const Fold *f)
     }
 }
 
+Value ir_as_single(Builder *b, Value x)
+{
+    const IrInst *inst = &b->fn->insts[x];
+    if (inst->op == IR_F2F && ir_type_of(b->fn, inst->args[0]) == IR_F32)
+        return inst->args[0];
+    double k = double_from_bits(ir_const_bits(inst));
+    bool is_exact = inst->op == IR_CONST && (float)k == k && (k == 0 || fabs(k) >= 0x1p-126);
+    return is_exact ? ir_const_float(b, IR_F32, k) : NO_VALUE;
+}
+
 static Value fold_float_compare(const Fold *f)
 {
-    const IrInst *left = &f->left, *right = &f->right;
     if (f->op == IR_IS_CONSTANT)
         return f->b->env ? fold_const(f, false) : NO_VALUE;
-    if (f->x == f->y && (f->op == IR_FLT || allows(f, IR_FINITE) || left->op == IR_S2F))
+    if (f->x == f->y && (f->op == IR_FLT || allows(f, IR_FINITE) || f->left.op == IR_S2F))
         return fold_const(f, f->op == IR_FEQ || f->op == IR_FLE);
     /* `x < 0.5` in C compares doubles, which gives the same answer when both sides are floats. */
-    Value floats[2];
-    const IrInst *sides[] = {left, right};
-    if (left->type != IR_F64 || (left->op != IR_F2F && right->op != IR_F2F))
-        return NO_VALUE;
-    for (int i = 0; i < 2; i++) {
-        double k = double_from_bits(ir_const_bits(sides[i]));
-        if (sides[i]->op == IR_F2F && source_type(f, sides[i]) == IR_F32)
-            floats[i] = sides[i]->args[0];
-        else if (sides[i]->op == IR_CONST && (float)k == k && (k == 0 || fabs(k) > 0x1p-126))
-            floats[i] = ir_const_float(f->b, IR_F32, k);
-        else
-            return NO_VALUE;
-    }
-    return float_op(f, f->op, floats[0], floats[1]);
+    Value x = f->left.type == IR_F64 ? ir_as_single(f->b, f->x) : NO_VALUE;
+    Value y = x ? ir_as_single(f->b, f->y) : NO_VALUE;
+    return y ? float_op(f, f->op, x, y) : NO_VALUE;
 }
 
 /* Whether the low half of an i64 result depends only on the low halves of its operands. */

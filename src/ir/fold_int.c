@@ -75,6 +75,11 @@ static Value fold_subtract(const Fold *f)
 static Value fold_multiply(const Fold *f)
 {
     Builder *b = f->b;
+    for (int i = 0; i < 2; i++) {
+        const IrInst *factor = i ? &f->right : &f->left;
+        if (factor->op == IR_ZEXT && source_type(f, factor) == IR_I1)
+            return ir_ternary(b, IR_SELECT, factor->args[0], i ? f->x : f->y, fold_const(f, 0));
+    }
     if (!f->has_k)
         return NO_VALUE;
     if (f->k == f->ones)
@@ -359,28 +364,40 @@ static Value fold_ordering(const Fold *f)
     return NO_VALUE;
 }
 
+/* Two values at constant distances from one base. */
+static Value compare_neighbours(const Fold *f)
+{
+    const IrFunc *fn = f->b->fn;
+    bool is_pointer = ir_is_pointer((IrType)f->left.type);
+    if (!is_pointer && (f->op == IR_ULT || f->op == IR_ULE))
+        return NO_VALUE;
+    int64_t x, y;
+    if (is_pointer ? ir_split_address(fn, f->x, &x) != ir_split_address(fn, f->y, &y)
+                   : ir_split_sum(fn, f->x, &x) != ir_split_sum(fn, f->y, &y))
+        return NO_VALUE;
+    IrOp op = f->op == IR_ULT ? IR_SLT : f->op == IR_ULE ? IR_SLE : f->op;
+    return fold_const(
+        f, ir_eval(op, IR_I1, (IrConst[]){{IR_I64, (uint64_t)x}, {IR_I64, (uint64_t)y}}));
+}
+
 Value fold_int_compare(const Fold *f)
 {
     const IrFunc *fn = f->b->fn;
     if (f->x == f->y)
         return fold_const(f, f->op == IR_IEQ || f->op == IR_ULE || f->op == IR_SLE);
-    if (ir_is_pointer((IrType)f->left.type) && !f->has_k) {
-        int64_t x, y;
-        if (ir_split_address(fn, f->x, &x) != ir_split_address(fn, f->y, &y))
-            return NO_VALUE;
-        IrOp op = f->op == IR_ULT ? IR_SLT : f->op == IR_ULE ? IR_SLE : f->op;
-        return fold_const(
-            f, ir_eval(op, IR_I1, (IrConst[]){{IR_I64, (uint64_t)x}, {IR_I64, (uint64_t)y}}));
+    if (!f->has_k && f->left.op != IR_CONST) {
+        Value decided = compare_neighbours(f);
+        return decided ? decided : compare_extensions(f);
     }
-    const IrInst *other = f->has_k ? &f->left : f->left.op == IR_CONST ? &f->right : NULL;
+    const IrInst *other = f->has_k ? &f->left : &f->right;
     uint64_t if_true, if_false;
-    if (other && is_extension(other) && source_type(f, other) == IR_I1)
+    if (is_extension(other) && source_type(f, other) == IR_I1)
         return compare_choice(f, other->args[0], other->op == IR_ZEXT ? 1 : f->ones, 0);
-    if (other && other->op == IR_SELECT && ir_get_const(fn, other->args[1], &if_true) &&
+    if (other->op == IR_SELECT && ir_get_const(fn, other->args[1], &if_true) &&
         ir_get_const(fn, other->args[2], &if_false))
         return compare_choice(f, other->args[0], if_true, if_false);
     Value simpler = compare_extensions(f);
-    if (simpler || !other)
+    if (simpler)
         return simpler;
     return f->op == IR_IEQ || f->op == IR_INE ? fold_equality(f) : fold_ordering(f);
 }

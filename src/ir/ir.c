@@ -62,3 +62,13 @@ Value ir_split_address(const IrFunc *fn, Value address, int64_t *offset)
     *offset = (int64_t)sum;
     return address;
 }
+
+Value ir_split_sum(const IrFunc *fn, Value sum, int64_t *addend)
+{
+    const IrInst *add = &fn->insts[sum];
+    uint64_t bits;
+    bool splits = add->op == IR_IADD && add->flags & IR_NO_SIGNED_WRAP &&
+                  ir_get_const(fn, add->args[1], &bits);
+    *addend = splits ? sign_extend(bits, ir_type_bits(add->type)) : 0;
+    return splits ? add->args[0] : sum;
+}

@@ -144,7 +144,7 @@ typedef struct IrFunc {
     bool is_raw;
     bool is_exported; /* visible to other modules when linking */
     IrInlining inlining;
-    uint32_t builtin; /* one more than its index in the library, if it came from there */
+    uint32_t builtin;   /* one more than its index in the library, if it came from there */
     KernelInfo *kernel; /* NULL unless it is one */
     SourceLine line;
 } IrFunc;
@@ -189,6 +189,8 @@ uint32_t ir_add_slot(IrModule *module, IrFunc *fn, IrSlot slot);
 bool ir_invert_compare(IrInst *inst);
 /* Takes constant PTR_ADDs off an address. */
 Value ir_split_address(const IrFunc *fn, Value address, int64_t *offset);
+/* Takes a constant off an IADD that has IR_NO_SIGNED_WRAP. */
+Value ir_split_sum(const IrFunc *fn, Value sum, int64_t *addend);
 
 static inline const Value *ir_args(const IrFunc *fn, const IrInst *inst)
 {

@@ -54,11 +54,17 @@ static void copy_tuple(Rewriter *r, Value old, const Value *args)
 
 void rewrite_copy(Rewriter *r, Value old)
 {
-    Builder *b = r->b;
     const IrInst *inst = &r->old->insts[old];
     Value few[FEW_VALUES];
+    rewrite_copy_with(r, old,
+                      inst->num_args <= FEW_VALUES ? map_args(r, inst, few) : rewrite_args(r, old));
+}
+
+void rewrite_copy_with(Rewriter *r, Value old, const Value *args)
+{
+    Builder *b = r->b;
+    const IrInst *inst = &r->old->insts[old];
     uint32_t count = inst->num_args;
- const Value *args = count <= FEW_VALUES ? map_args(r, inst, few) : rewrite_args(r, old);
     switch (inst->op) {
     case IR_BLOCK: r->map[old] = ir_block(b); break;
     case IR_IF: r->map[old] = ir_if(b, args[0]); break;

@@ -67,6 +67,7 @@ Value *rewrite_args(Rewriter *r, Value old);
 
 /* Emits the plain copy of what a hook was shown, and defines it and its EXTRACTs. */
 void rewrite_copy(Rewriter *r, Value old);
+void rewrite_copy_with(Rewriter *r, Value old, const Value *args);
 /* Defines the EXTRACTs of an old tuple, which the copy then passes over. */
 void rewrite_define_tuple(Rewriter *r, Value old, const Value *components);
 

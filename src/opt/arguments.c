@@ -10,8 +10,8 @@ static Value copy_to_slot(Builder *b, uint32_t index)
 {
     const KernelArg *arg = &b->fn->kernel->args[index];
     if (arg->size > UINT16_MAX)
-        diag_fatal(b->module->job, b->fn->line, "argument '%s' of kernel '%s' is too large", arg->name,
-                   b->fn->name);
+        diag_fatal(b->module->job, b->fn->line, "argument '%s' of kernel '%s' is too large",
+                   arg->name, b->fn->name);
     IrSlot slot = {arg->size, MAX(arg->align, 4), arg->name};
     Value address = ir_leaf(b, IR_SLOT, IR_PTR_PRIVATE, ir_add_slot(b->module, b->fn, slot));
     uint32_t step = MIN(arg->size & -arg->size, 4);
@@ -23,8 +23,7 @@ static Value copy_to_slot(Builder *b, uint32_t index)
     return address;
 }
 
-/* The type of these follows from their operands, which may now be private. */
-static bool retype_pointer(Rewriter *r, Value old)
+bool opt_retype_pointer(Rewriter *r, Value old)
 {
     const IrInst *inst = &r->old->insts[old];
     if (inst->op != IR_PTR_ADD)
@@ -47,7 +46,7 @@ bool opt_copy_arguments(IrModule *module, IrFunc *fn, const IrEnv *env)
     for (; v < w.old.num_insts; v++)
         if (is_by_value(fn, &w.old.insts[v]))
             rewrite_define(&w.r, v, copy_to_slot(&w.b, w.old.insts[v].imm));
-    w.r.hook = retype_pointer;
+    w.r.hook = opt_retype_pointer;
     rewrite_range(&w.r, 1, w.old.num_insts);
     rewrite_finish(&w);
     return true;

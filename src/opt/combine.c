@@ -8,9 +8,11 @@ static const IrInst *operand(const Combiner *c, const IrInst *inst, unsigned ind
     return &c->old->insts[inst->args[index]];
 }
 
-static bool has_flags(const IrInst *inst, unsigned flags)
+/* The library's comparisons have no flags, and so are safe from the program's options. */
+static bool is_relaxed(const Combiner *c, const IrInst *comparison)
 {
-    return (inst->flags & flags) == flags;
+    const BuildOptions *options = c->b->env->options;
+    return comparison->flags & IR_FINITE && options && options->no_signed_zeros;
 }
 
 static bool is_float_const(const IrInst *inst, double value)
@@ -33,7 +35,8 @@ static bool fits_word(const Combiner *c, Value old, bool is_signed)
 static IrOp narrow_op(const Combiner *c, Value v, bool is_signed)
 {
     const IrInst *inst = &c->old->insts[v];
-    bool result_fits = fits_word(c, v, is_signed), first_fits = fits_word(c, inst->args[0], is_signed);
+    bool result_fits = fits_word(c, v, is_signed),
+         first_fits = fits_word(c, inst->args[0], is_signed);
     bool both_fit = first_fits && inst->num_args == 2 && fits_word(c, inst->args[1], is_signed);
     bool is_short_shift = inst->num_args == 2 && ir_range_within(c->ranges[inst->args[1]], 0, 31);
     switch (inst->op) {
@@ -92,15 +95,17 @@ static Value find_rotation(const Combiner *c, const IrInst *inst)
 {
     bool swaps = operand(c, inst, 0)->op != IR_SHL;
     const IrInst *up = operand(c, inst, swaps), *down = operand(c, inst, !swaps);
-    if (up->op != IR_SHL || down->op != IR_LSHR || up->args[0] != down->args[0] || inst->type < IR_I32)
+    if (up->op != IR_SHL || down->op != IR_LSHR || up->args[0] != down->args[0] ||
+        inst->type < IR_I32)
         return NO_VALUE;
     unsigned width = ir_type_bits(inst->type);
     Value left = up->args[1], right = down->args[1];
     uint64_t left_count, right_count;
-    bool matches = ir_get_const(c->old, left, &left_count) && ir_get_const(c->old, right, &right_count)
-                       ? left_count + right_count == width && left_count % width
-                       : inst->op == IR_OR && (is_complement(c, left, right, width) ||
-                                               is_complement(c, right, left, width));
+    bool matches =
+        ir_get_const(c->old, left, &left_count) && ir_get_const(c->old, right, &right_count)
+            ? left_count + right_count == width && left_count % width
+            : inst->op == IR_OR &&
+                  (is_complement(c, left, right, width) || is_complement(c, right, left, width));
     if (!matches)
         return NO_VALUE;
     Value x = combined(c, up->args[0]);
@@ -142,10 +147,10 @@ static Value find_extreme(const Combiner *c, const IrInst *select)
     case IR_FLT:
     case IR_FLE:
         /* A NaN selects the last operand, as FMIN would if that is a constant. */
-        if (!has_flags(test, IR_FINITE | IR_NO_SIGNED_ZEROS)) {
+        if (!is_relaxed(c, test)) {
             const IrInst *last = operand(c, select, 2);
             double k = ir_float_value(last->type, ir_const_bits(last));
-            if (last->op != IR_CONST || k != k || (k == 0 && !has_flags(test, IR_NO_SIGNED_ZEROS)))
+            if (last->op != IR_CONST || k != k || k == 0)
                 return NO_VALUE;
         }
         op = is_min ? IR_FMIN : IR_FMAX;
@@ -159,7 +164,7 @@ static Value find_extreme(const Combiner *c, const IrInst *select)
 static Value find_magnitude(const Combiner *c, const IrInst *select)
 {
     const IrInst *test = operand(c, select, 0);
-    bool is_float = (test->op == IR_FLT || test->op == IR_FLE) && has_flags(test, IR_NO_SIGNED_ZEROS);
+    bool is_float = (test->op == IR_FLT || test->op == IR_FLE) && is_relaxed(c, test);
     if (!is_float && test->op != IR_SLT && test->op != IR_SLE)
         return NO_VALUE;
     for (unsigned side = 0; side < 2; side++) {
@@ -189,7 +194,8 @@ static Value fuse(const Combiner *c, const IrInst *sum)
     for (unsigned i = 2; sum->flags & IR_CONTRACT && i--;) {
         const IrInst *product = operand(c, sum, i);
         const Uses *uses = &c->uses[sum->args[i]];
-        if (product->op != IR_FMUL || !(product->flags & IR_CONTRACT) || uses->all != uses->as_addend)
+        if (product->op != IR_FMUL || !(product->flags & IR_CONTRACT) ||
+            uses->all != uses->as_addend)
             continue;
         Value x = combined(c, product->args[0]), y = combined(c, product->args[1]);
         Value z = combined(c, sum->args[!i]);
@@ -200,6 +206,22 @@ static Value fuse(const Combiner *c, const IrInst *sum)
         return ir_arith(c->b, IR_FMAD, sum->flags & product->flags, x, y, z);
     }
     return NO_VALUE;
+}
+
+/* A literal without its `f` makes one operation a double's. Rounding that back gives the float's
+ * result, since a double has over twice the digits. */
+static Value keep_single(const Combiner *c, const IrInst *rounding)
+{
+    const IrInst *inst = operand(c, rounding, 0);
+    if (rounding->type != IR_F32 || inst->type != IR_F64 || c->uses[rounding->args[0]].all > 1 ||
+        ir_ops[inst->op].signature != SIG_FLOAT || inst->num_args > 2)
+        return NO_VALUE;
+    Value args[2] = {0};
+    for (uint32_t i = 0; i < inst->num_args; i++)
+        if (!(args[i] = ir_as_single(c->b, combined(c, inst->args[i]))))
+            return NO_VALUE;
+    return ir_arith(c->b, inst->op, inst->flags & ~(unsigned)(IR_CONTRACT | IR_LOOSE), args[0],
+                    args[1], NO_VALUE);
 }
 
 static bool may_use_reciprocal(const IrInst *inst)
@@ -226,7 +248,7 @@ static Value combine_operation(const Combiner *c, const IrInst *inst)
 {
     Value better;
     switch (inst->op) {
-    case IR_PTR_ADD: return combine_address(c, inst);
+    case IR_PTR_ADD: return combine_address(c, (Value)(inst - c->old->insts));
     case IR_UDIV:
     case IR_SDIV:
     case IR_UREM:
@@ -245,6 +267,7 @@ static Value combine_operation(const Combiner *c, const IrInst *inst)
     case IR_SEXT: return remove_extension(c, inst);
     case IR_FADD:
     case IR_FSUB: return fuse(c, inst);
+    case IR_F2F: return keep_single(c, inst);
     case IR_FDIV: return use_reciprocal(c, inst);
     default: return NO_VALUE;
     }
@@ -277,6 +300,8 @@ static Uses *count_uses(Arena *arena, const IrFunc *fn)
         }
         if (may_use_reciprocal(inst))
             uses[args[1]].as_divisor++;
+        if (inst->op == IR_UDIV || inst->op == IR_SDIV)
+            uses[args[0]].divided_by = args[1];
     }
     return uses;
 }
@@ -286,7 +311,9 @@ bool opt_combine(IrModule *module, IrFunc *fn, const IrEnv *env)
     Arena *scratch = &module->job->scratch;
     Rewrite w;
     rewrite_start(&w, module, fn, env);
-    Combiner c = {&w.r, &w.b, &w.old, ir_find_ranges(scratch, &w.old, env), count_uses(scratch, &w.old)};
+    Combiner c = {&w.r, &w.b, &w.old, ir_find_ranges(scratch, &w.old, env),
+                  count_uses(scratch, &w.old)};
+    c.shares_offset = combine_find_shared_offsets(&c);
     w.r.hook = combine_hook;
     w.r.context = &c;
     rewrite_range(&w.r, 1, w.old.num_insts);

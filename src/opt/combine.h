@@ -9,6 +9,7 @@ typedef struct Uses {
     uint32_t all;
     uint32_t as_addend;  /* by sums that could absorb a product */
     uint32_t as_divisor; /* by divisions that may go through a reciprocal */
+    Value divided_by;    /* in a UDIV or SDIV */
 } Uses;
 
 typedef struct Combiner {
@@ -17,10 +18,13 @@ typedef struct Combiner {
     const IrFunc *old;
     const IrRange *ranges;
     Uses *uses;
+    const bool *shares_offset; /* for each PTR_ADD; see combine_find_shared_offsets */
 } Combiner;
 
 Value combine_division(const Combiner *c, const IrInst *inst);
-Value combine_address(const Combiner *c, const IrInst *inst);
+/* Flags the PTR_ADDs whose offset differs from another's by a constant. */
+bool *combine_find_shared_offsets(const Combiner *c);
+Value combine_address(const Combiner *c, Value add);
 
 static inline Value combined(const Combiner *c, Value old)
 {

@@ -22,9 +22,11 @@ static Value divide_unsigned(Builder *b, Value x, uint64_t divisor, uint64_t gre
         if (!find_multiplier(divisor, greatest, shift, &multiplier))
             continue;
         if (shift < width && multiplier * greatest <= low_mask(width))
-            return ir_binary_imm(b, IR_LSHR, ir_binary_imm(b, IR_IMUL, x, (uint64_t)multiplier), shift);
+            return ir_binary_imm(b, IR_LSHR, ir_binary_imm(b, IR_IMUL, x, (uint64_t)multiplier),
+                                 shift);
         if (shift >= width)
-            return ir_binary_imm(b, IR_LSHR, ir_binary_imm(b, IR_UMULHI, x, (uint64_t)multiplier), shift - width);
+            return ir_binary_imm(b, IR_LSHR, ir_binary_imm(b, IR_UMULHI, x, (uint64_t)multiplier),
+                                 shift - width);
     }
     if (divisor % 2 == 0)
         return divide_unsigned(b, ir_binary_imm(b, IR_LSHR, x, 1), divisor / 2, greatest / 2);
@@ -56,21 +58,25 @@ static Value divide_signed(Builder *b, Value x, uint64_t divisor)
     return ir_binary(b, IR_IADD, high, ir_binary_imm(b, IR_LSHR, x, width - 1));
 }
 
-static Value divide(Builder *b, IrOp op, Value x, Value y, uint64_t greatest)
+static Value divide(Builder *b, IrOp op, Value x, Value y, uint64_t greatest, bool has_quotient)
 {
     uint64_t divisor;
-    if (!ir_get_const(b->fn, y, &divisor) || !divisor || (op == IR_UREM && is_pow2(divisor)))
+    bool is_constant = ir_get_const(b->fn, y, &divisor) && divisor;
+    if (is_constant ? op == IR_UREM && is_pow2(divisor) : !has_quotient)
         return ir_binary(b, op, x, y);
     Value quotient;
-    if (op == IR_UDIV || op == IR_UREM) {
+    if (!is_constant) {
+        quotient = ir_binary(b, op == IR_UDIV || op == IR_UREM ? IR_UDIV : IR_SDIV, x, y);
+    } else if (op == IR_UDIV || op == IR_UREM) {
         quotient = divide_unsigned(b, x, divisor, greatest);
     } else {
         int64_t k = sign_extend(divisor, ir_type_bits(ir_type_of(b->fn, y)));
         quotient = divide_signed(b, x, k < 0 ? -(uint64_t)k : (uint64_t)k);
         quotient = k < 0 ? ir_unary(b, IR_INEG, quotient) : quotient;
     }
-    return op == IR_UDIV || op == IR_SDIV ? quotient
-                                          : ir_binary(b, IR_ISUB, x, ir_binary(b, IR_IMUL, quotient, y));
+    return op == IR_UDIV || op == IR_SDIV
+               ? quotient
+               : ir_binary(b, IR_ISUB, x, ir_binary(b, IR_IMUL, quotient, y));
 }
 
 Value combine_division(const Combiner *c, const IrInst *inst)
@@ -88,6 +94,7 @@ Value combine_division(const Combiner *c, const IrInst *inst)
     IrType type = fits || inst->type < IR_I32 ? IR_I32 : inst->type;
     Value dividend = ir_resize(c->b, type, combined(c, inst->args[0]), is_signed);
     Value divisor = ir_resize(c->b, type, combined(c, inst->args[1]), is_signed);
-    Value result = divide(c->b, op, dividend, divisor, x.min >= 0 ? (uint64_t)x.max : x.possible);
+    Value result = divide(c->b, op, dividend, divisor, x.min >= 0 ? (uint64_t)x.max : x.possible,
+                          c->uses[inst->args[0]].divided_by == inst->args[1]);
     return ir_resize(c->b, inst->type, result, is_signed);
 }

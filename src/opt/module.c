@@ -6,7 +6,7 @@
 
 #include "opt/passes.h"
 
-enum { SMALL_SIZE = 48, KERNEL_BUDGET = 12000, FUNCTION_BUDGET = 3000 };
+enum { SMALL_SIZE = 48, KERNEL_BUDGET = 12000, FUNCTION_BUDGET = 3000, KERNEL_ROUNDS = 4 };
 
 typedef enum Visit { UNSEEN, ON_PATH, DONE } Visit;
 
@@ -121,7 +121,8 @@ static int by_cost(const void *first, const void *second)
     return x->cost != y->cost ? (x->cost < y->cost ? -1 : 1) : x->call < y->call ? -1 : 1;
 }
 
-static bool choose_calls(CallGraph *g, const IrFunc *fn, bool *chosen)
+static bool choose_calls(CallGraph *g, const IrFunc *fn, uint32_t *budget, bool only_loops,
+                         bool *chosen)
 {
     Job *job = g->module->job;
     VEC(Site) sites = {0};
@@ -140,16 +141,16 @@ static bool choose_calls(CallGraph *g, const IrFunc *fn, bool *chosen)
         chosen[v] =
             info->must_inline || (is_optional && (size <= SMALL_SIZE || info->num_calls == 1 ||
                                                   callee->inlining == INLINE_ALWAYS));
-        if (is_optional && !chosen[v])
+        if (is_optional && !chosen[v] && (v < loop_end || !only_loops))
             VEC_PUSH(&job->scratch, sites, (Site){v, size, size / benefit(fn, inst, v < loop_end)});
         any |= chosen[v];
     }
     if (sites.len)
         qsort(sites.data, sites.len, sizeof(Site), by_cost);
-    uint32_t budget = fn->kernel ? KERNEL_BUDGET : FUNCTION_BUDGET;
+
     VEC_EACH (site, sites) {
-        if (site->size <= budget) {
-            budget -= site->size;
+        if (site->size <= *budget) {
+            *budget -= site->size;
             any = chosen[site->call] = true;
         }
     }
@@ -162,13 +163,19 @@ static void inline_into(CallGraph *g, uint32_t index)
     IrFunc *fn = module->funcs.data[index];
     IrEnv own;
     const IrEnv *env = env_for(g, fn, &own);
-    ArenaMark mark = arena_mark(&module->job->scratch);
-    bool *chosen = NEW_ARRAY(&module->job->scratch, bool, fn->num_insts);
-    if (choose_calls(g, fn, chosen)) {
-        opt_inline_calls(module, fn, env, chosen);
-        opt_clean_up(module, fn, "inline");
+    uint32_t budget = fn->kernel ? KERNEL_BUDGET : FUNCTION_BUDGET;
+    /* Inlining may bring into a kernel's loops calls that their own function could not afford. */
+    for (unsigned round = 0, again = true; again; round++) {
+        ArenaMark mark = arena_mark(&module->job->scratch);
+        bool *chosen = NEW_ARRAY(&module->job->scratch, bool, fn->num_insts);
+        again = choose_calls(g, fn, &budget, round > 0, chosen);
+        if (again) {
+            opt_inline_calls(module, fn, env, chosen);
+            opt_clean_up(module, fn, "inline");
+        }
+        again &= fn->kernel && round + 1 < KERNEL_ROUNDS;
+        arena_release(&module->job->scratch, mark);
     }
-    arena_release(&module->job->scratch, mark);
     opt_free_slots(module, fn, env);
     g->infos[index].must_inline = !opt_can_call(env, fn) || needs_kernel(fn);
 }

@@ -21,8 +21,13 @@ bool opt_unroll(IrModule *module, IrFunc *fn, const IrEnv *env);
 /* Gives a kernel a private copy of each by-value argument that is still read through its pointer.
  */
 bool opt_copy_arguments(IrModule *module, IrFunc *fn, const IrEnv *env);
+/* A hook that lets a PTR_ADD follow its base into another space. */
+bool opt_retype_pointer(Rewriter *r, Value old);
 
 /* The rest need an env, and a function without dead code. */
+bool opt_resolve_spaces(IrModule *module, IrFunc *fn, const IrEnv *env);
+bool opt_share_tables(IrModule *module, IrFunc *fn, const IrEnv *env);
+bool opt_thread(IrModule *module, IrFunc *fn, const IrEnv *env);
 bool opt_combine(IrModule *module, IrFunc *fn, const IrEnv *env);
 bool opt_forward(IrModule *module, IrFunc *fn, const IrEnv *env);
 bool opt_merge(IrModule *module, IrFunc *fn, const IrEnv *env);

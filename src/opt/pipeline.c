@@ -6,7 +6,7 @@
 #include "ir/verify.h"
 #include "opt/passes.h"
 
-/* A pointer kept in a promoted slot, or an unrolled index, may free another slot. */
+/* For the passes whose result may give them more to do. */
 enum { MAX_ROUNDS = 4 };
 
 typedef bool Pass(IrModule *module, IrFunc *fn, const IrEnv *env);
@@ -23,7 +23,8 @@ void opt_pass_done(IrModule *module, const IrFunc *fn, const char *pass)
     Job *job = module->job;
     if (job->debug.time && module->pass_started)
         buffer_printf(&job->log, "time: %-10s %8.1f us %7u instructions  %s\n", pass,
-                      (double)(nanoseconds() - module->pass_started) / 1000, fn->num_insts, fn->name);
+                      (double)(nanoseconds() - module->pass_started) / 1000, fn->num_insts,
+                      fn->name);
     if (job->debug.dump[0] && (!strcmp(job->debug.dump, pass) || !strcmp(job->debug.dump, "all"))) {
         buffer_printf(&job->log, "; after %s\n", pass);
         ir_print_func(&job->log, module, fn);
@@ -49,12 +50,21 @@ static bool run(IrModule *module, IrFunc *fn, const IrEnv *env, Pass *pass, cons
     return changed;
 }
 
-static bool run_optional(IrModule *module, IrFunc *fn, const IrEnv *env, Pass *pass, const char *name)
+static bool run_optional(IrModule *module, IrFunc *fn, const IrEnv *env, Pass *pass,
+                         const char *name)
 {
     unsigned stop = module->job->debug.stop;
-    if ((stop && ++module->optional_passes >= stop) || (env && env->options && env->options->no_optimise))
+    if ((stop && ++module->optional_passes >= stop) ||
+        (env && env->options && env->options->no_optimise))
         return false;
     return run(module, fn, env, pass, name);
+}
+
+static void repeat(IrModule *module, IrFunc *fn, const IrEnv *env, Pass *pass, const char *name)
+{
+    for (unsigned round = 0; round < MAX_ROUNDS; round++)
+        if (!run_optional(module, fn, env, pass, name))
+            break;
 }
 
 void opt_make_ssa(IrModule *module, IrFunc *fn, const IrEnv *env)
@@ -83,11 +93,12 @@ void opt_finish(IrModule *module, IrFunc *fn, const IrEnv *env)
     run(module, fn, env, opt_copy_arguments, "arguments");
     /* The library's functions get the rest where they are inlined. */
     if (env) {
+        run_optional(module, fn, env, opt_resolve_spaces, "spaces");
+        run_optional(module, fn, env, opt_share_tables, "tables");
         run_optional(module, fn, env, opt_promote_indexed, "indexed");
+        repeat(module, fn, env, opt_thread, "thread");
         run_optional(module, fn, env, opt_combine, "combine");
-        /* A forwarded index may show that two more loads are the same. */
-        if (run_optional(module, fn, env, opt_forward, "forward"))
-            run_optional(module, fn, env, opt_forward, "forward");
+        repeat(module, fn, env, opt_forward, "forward");
         run_optional(module, fn, env, opt_rotate, "rotate");
         run_optional(module, fn, env, opt_hoist, "hoist");
         run_optional(module, fn, env, opt_merge, "merge");

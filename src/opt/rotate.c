@@ -11,13 +11,19 @@ typedef struct Rotator {
     unsigned depth;
 } Rotator;
 
-/* The loop must be `phis, a little pure code, if c { jump } ..., continue`. */
+static bool can_repeat(const IrInst *inst)
+{
+    return (ir_has(inst, OP_PURE) && !ir_has(inst, OP_COSTLY)) || inst->op == IR_EXTRACT ||
+           (inst->op == IR_LOAD && !(inst->flags & IR_VOLATILE));
+}
+
+/* The loop must be `phis, a little code, if c { jump } ..., continue`. */
 static Value find_test(const IrFunc *fn, Value loop)
 {
     const IrInst *insts = fn->insts;
     Value v = loop + 1 + insts[loop].num_args, last = insts[loop].imm - 1;
-    for (unsigned size = 0; ir_has(&insts[v], OP_PURE) && size <= MAX_TEST_SIZE; v++)
-        size += !ir_has(&insts[v], OP_FLOATS) + MAX_TEST_SIZE * ir_has(&insts[v], OP_COSTLY);
+    for (unsigned size = 0; can_repeat(&insts[v]) && size <= MAX_TEST_SIZE; v++)
+        size += !ir_has(&insts[v], OP_FLOATS) && insts[v].op != IR_EXTRACT;
     if (insts[v].op != IR_IF || insts[last].op != IR_CONTINUE || insts[last].imm != loop)
         return NO_VALUE;
     Value middle = insts[v].imm;
@@ -26,7 +32,8 @@ static Value find_test(const IrFunc *fn, Value loop)
             return NO_VALUE;
     const IrInst *jump = &insts[middle - 1];
     bool is_guard = jump->op == IR_EXIT && jump->imm <= loop && insts[middle].imm == middle + 2 &&
-                    insts[middle + 1].op == IR_EXIT && insts[middle + 1].imm == v && !insts[middle + 1].num_args;
+                    insts[middle + 1].op == IR_EXIT && insts[middle + 1].imm == v &&
+                    !insts[middle + 1].num_args;
     return is_guard && middle + 3 < last ? v : NO_VALUE;
 }
 
@@ -75,7 +82,8 @@ bool opt_rotate(IrModule *module, IrFunc *fn, const IrEnv *env)
 {
     Arena *scratch = &module->job->scratch;
     ArenaMark mark = arena_mark(scratch);
-    Rotator rotator = {NEW_UNINIT(scratch, Value, fn->num_insts), NEW_UNINIT(scratch, bool, fn->num_insts)};
+    Rotator rotator = {NEW_UNINIT(scratch, Value, fn->num_insts),
+                       NEW_UNINIT(scratch, bool, fn->num_insts)};
     bool has_work = false;
     for (Value v = 1, latest = NO_VALUE; v < fn->num_insts; v++) {
         const IrInst *inst = &fn->insts[v];

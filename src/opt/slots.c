@@ -29,7 +29,8 @@ uint32_t slots_access_size(const IrModule *module, const IrFunc *fn, const IrIns
     uint64_t size;
     if (inst->op == IR_LOAD || inst->op == IR_STORE)
         return ir_access_components(inst) * ir_type_bytes(module, ir_access_type(fn, inst));
-    return inst->op != IR_FORGET && ir_get_const(fn, inst->args[2], &size) && size <= MAX_PROMOTED_BYTES
+    return inst->op != IR_FORGET && ir_get_const(fn, inst->args[2], &size) &&
+                   size <= MAX_PROMOTED_BYTES
                ? (uint32_t)size
                : UINT32_MAX;
 }
@@ -56,7 +57,11 @@ static bool note_access(Planner *p, const IrInst *inst, Place place)
     const SlotLayout *layout = &p->plan.layouts[place.slot - 1];
     SlotUse *use = &p->uses[place.slot - 1];
     uint32_t size = slots_access_size(p->module, p->fn, inst);
-    if (inst->flags & IR_VOLATILE || size == UINT32_MAX)
+    /* Nothing can watch a volatile integer whose address goes nowhere. A float is left alone, since
+     * programs make it volatile to have it rounded. */
+    bool is_lone_integer = (inst->op == IR_LOAD || inst->op == IR_STORE) && size == layout->size &&
+                           ir_is_int(ir_access_type(p->fn, inst));
+    if ((inst->flags & IR_VOLATILE && !is_lone_integer) || size == UINT32_MAX)
         return false;
     if (inst->op == IR_COPY || inst->op == IR_FILL) {
         if (inst->op == IR_COPY && ir_access_align(inst) < 4 && place.offset != UNKNOWN_OFFSET)
@@ -168,7 +173,8 @@ SlotPlan slots_plan(const IrModule *module, const IrFunc *fn, bool allow_indexin
     for (uint32_t i = 0; i < fn->slots.len; i++) {
         const SlotUse *use = &p.uses[i];
         SlotLayout *layout = &p.plan.layouts[i];
-        layout->stays |= !use->is_named || use->selects > FREE_SELECTS + SELECTS_PER_ACCESS * use->accesses;
+        layout->stays |=
+            !use->is_named || use->selects > FREE_SELECTS + SELECTS_PER_ACCESS * use->accesses;
         if (!layout->stays)
             cut_into_pieces(&p, layout, use->bytes);
         any |= !layout->stays;

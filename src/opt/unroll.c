@@ -32,7 +32,7 @@ typedef struct Loop {
 typedef struct Unroller {
     const IrFunc *fn;
     Arena *arena;
-    Rewriter *r; /* NULL while planning */
+    Rewriter *r;  /* NULL while planning */
     Loop **loops; /* for each LOOP */
     uint64_t *bits;
     uint32_t *step_of; /* the number of the search in which a value became a step */
@@ -85,13 +85,43 @@ static bool add_steps(Unroller *u, Value loop, Value v)
     return true;
 }
 
+static bool is_signed_or_equality(const IrInst *inst)
+{
+    return inst->op == IR_SLT || inst->op == IR_SLE || inst->op == IR_IEQ || inst->op == IR_INE;
+}
+
+/* A window, such as `for (j = y - 1; j <= y + 1; j++)`, runs the same wherever it lies. */
+static Count run_window(const Unroller *u, Value loop, Test test)
+{
+    const IrFunc *fn = u->fn;
+    const IrInst *compare = &fn->insts[test.condition];
+    for (int side = 0; side < 2 && is_signed_or_equality(compare); side++) {
+        int64_t ahead, start, step, limit;
+        Value phi = ir_split_sum(fn, compare->args[side], &ahead);
+        if (fn->insts[phi].op != IR_PHI || ir_phi_owner(fn, phi) != loop)
+            continue;
+        Value first = ir_args(fn, &fn->insts[loop])[fn->insts[phi].imm];
+        Value next = ir_args(fn, &fn->insts[u->loops[loop]->back_edge])[fn->insts[phi].imm];
+        if (ir_split_sum(fn, next, &step) != phi ||
+            ir_split_sum(fn, first, &start) != ir_split_sum(fn, compare->args[!side], &limit))
+            continue;
+        IrConst args[2] = {{IR_I64, (uint64_t)limit}, {IR_I64, (uint64_t)limit}};
+        for (uint32_t repeats = 0; repeats <= MAX_TRIPS; repeats++) {
+            args[side].bits = (uint64_t)start + (uint64_t)ahead + repeats * (uint64_t)step;
+            if (ir_eval(compare->op, IR_I1, args) == test.ends_if)
+                return (Count){repeats, test};
+        }
+    }
+    return (Count){0};
+}
+
 static Count run_test(Unroller *u, Value loop, Test test)
 {
     const IrFunc *fn = u->fn;
     u->search++;
     u->num_steps = 0;
     if (!add_steps(u, loop, test.condition))
-        return (Count){0};
+        return run_window(u, loop, test);
     const Value *passed = ir_args(fn, &fn->insts[u->loops[loop]->back_edge]);
     for (uint32_t repeats = 0; repeats <= MAX_TRIPS; repeats++) {
         uint32_t num_phis = 0;
@@ -180,8 +210,10 @@ static uint32_t counters_of(const IrFunc *fn, const uint32_t *counters, Value v,
     const IrInst *inst = &fn->insts[v];
     if (inst->op == IR_CONST || is_table(fn, inst))
         return 0;
-    if (inst->op == IR_PHI && fn->insts[ir_phi_owner(fn, v)].op == IR_LOOP && depth <= TRACKED_DEPTH)
-        return counters[ir_args(fn, &fn->insts[ir_phi_owner(fn, v)])[inst->imm]] | 1u << (depth - 1);
+    if (inst->op == IR_PHI && fn->insts[ir_phi_owner(fn, v)].op == IR_LOOP &&
+        depth <= TRACKED_DEPTH)
+        return counters[ir_args(fn, &fn->insts[ir_phi_owner(fn, v)])[inst->imm]] |
+               1u << (depth - 1);
     if (!ir_has(inst, OP_PURE) || !inst->num_args)
         return NOT_COUNTED;
     return counters[inst->args[0]] | counters[inst->args[1]] | counters[inst->args[2]];
@@ -196,7 +228,8 @@ static bool plan_loops(Unroller *u)
     for (Value v = 1; v < fn->num_insts; v++) {
         const IrInst *inst = &fn->insts[v];
         counters[v] = counters_of(fn, counters, v, open.len);
-        size += !ir_has(inst, OP_FLOATS | OP_TERMINATES) && inst->op != IR_PHI && inst->op != IR_EXTRACT;
+        size += !ir_has(inst, OP_FLOATS | OP_TERMINATES) && inst->op != IR_PHI &&
+                inst->op != IR_EXTRACT;
         if (inst->op == IR_LOOP) {
             u->loops[v] = NEW(u->arena, Loop);
             u->loops[v]->size = size;
@@ -269,7 +302,8 @@ static bool unroll_loop(Unroller *u, Value v)
         return false;
     Count count = count_loop(u, v);
     uint64_t size = (uint64_t)count.repeats * loop->size * u->copies;
-    bool fully = count.test.condition && (loop->unrolls_fully || size <= size_limit(inst, loop, count.repeats));
+    bool fully = count.test.condition &&
+                 (loop->unrolls_fully || size <= size_limit(inst, loop, count.repeats));
     if (!fully && !is_partly_unrolled(inst, loop))
         return false;
     uint32_t copies = u->copies;
