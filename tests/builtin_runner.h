@@ -13,6 +13,7 @@ typedef struct BuiltinRun {
     const char *source;
     unsigned pointer_bytes;
     BuiltinTest *test;
+    bool is_library; /* so that it may call names that start with __ */
 } BuiltinRun;
 
 static inline void compile_and_test(Job *job, void *context)
@@ -27,7 +28,8 @@ static inline void compile_and_test(Job *job, void *context)
                       .options = &options,
                       .target = &target,
                       .library = &builtin_library,
-                      .keep_exported = true};
+                      .keep_exported = true,
+                      .is_library = run->is_library};
     Interp interp = {.module = clc_compile(job, &input)};
     if (run->test)
         run->test(&interp);
@@ -50,16 +52,19 @@ static inline void with_program(const char *source, BuiltinTest *test)
     expect_log((BuiltinRun){source, 8, test}, NULL);
 }
 
+static inline const IrFunc *function_named(const Interp *interp, const char *name)
+{
+    VEC_EACH (fn, interp->module->funcs)
+        if ((*fn)->insts && !strcmp((*fn)->name, name))
+            return *fn;
+    fail_msg("no function is named %s", name);
+    return NULL;
+}
+
 static inline void run_function(Interp *interp, const char *name, const uint64_t *args,
                                 uint64_t *results)
 {
-    VEC_EACH (fn, interp->module->funcs) {
-        if (!strcmp((*fn)->name, name)) {
-            interp_run(interp, *fn, args, results);
-            return;
-        }
-    }
-    fail_msg("no function is named %s", name);
+    interp_run(interp, function_named(interp, name), args, results);
 }
 
 /* Splitmix64. */

@@ -103,6 +103,8 @@ static void choose_operands(uint64_t *state, Kind kind, Number *args)
         args[i].u64 = (kind <= I64 ? awkward_bits : awkward_float)(state, width);
     /* Nearly cancel the product; or put a quotient or root close to a midpoint. */
     uint64_t choice = random_bits(state) % 8;
+    if (kind >= F32 && choice == 3)
+        args[0].u64 = (kind == F32 ? float_bits(4) : double_bits(4)) + random_bits(state) % 64 - 32;
     if (kind == F64 && choice == 0)
         args[2].f64 = -args[0].f64 * args[1].f64;
     if (kind == F32 && choice == 0)

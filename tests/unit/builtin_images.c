@@ -6,6 +6,7 @@
 #include "base/launch.h"
 #include "base/pixel.h"
 #include "builtin_runner.h"
+#include "opt/opt.h"
 
 static const char source[] =
     "#define ACCESS(kind, suffix, T)\\\n"
@@ -150,6 +151,40 @@ static void check_sampling(Interp *interp)
     }
 }
 
+static unsigned count_of(const IrFunc *fn, IrOp op)
+{
+    unsigned count = 0;
+    for (Value v = 1; v < fn->num_insts; v++)
+        count += fn->insts[v].op == op;
+    return count;
+}
+
+static void check_folding(Interp *interp)
+{
+    TargetDesc target = {8, .has_calls = true};
+    BuildOptions options = {0};
+    IrEnv env = {&target, &options};
+    opt_module(interp->module, &env);
+    const IrFunc *known = function_named(interp, "known");
+    const IrFunc *unknown = function_named(interp, "unknown");
+    assert_int_equal(count_of(known, IR_LOAD), 1);
+    assert_int_equal(count_of(known, IR_STORE), 1);
+    assert_int_equal(count_of(known, IR_IF) + count_of(known, IR_SELECT) + count_of(known, IR_CALL),
+                     0);
+    assert_int_equal(count_of(unknown, IR_CALL), 2);
+}
+
+static void a_constant_format_folds_away(void **state)
+{
+    (void)state;
+    const char *copies =
+        "#define COPY(from, to) __pixel_write(to, 0, row, 1, __pixel_read(from, 0, row, 0))\n"
+        "kernel void known(global uchar *row)\n"
+        "{ COPY(CLK_BGRA << 16 | CLK_UNORM_INT8, CLK_RG << 16 | CLK_UNORM_INT16); }\n"
+        "kernel void unknown(global uchar *row, uint format) { COPY(format, format); }";
+    expect_log((BuiltinRun){copies, 8, check_folding, .is_library = true}, NULL);
+}
+
 static void every_format_is_read_and_written(void **state)
 {
     (void)state;
@@ -165,6 +200,7 @@ static void every_sampler_finds_its_texels(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(every_format_is_read_and_written),
-                                       cmocka_unit_test(every_sampler_finds_its_texels)};
+                                       cmocka_unit_test(every_sampler_finds_its_texels),
+                                       cmocka_unit_test(a_constant_format_folds_away)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

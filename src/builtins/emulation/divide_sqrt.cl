@@ -1,22 +1,33 @@
 /* Correctly rounded division and square root, from the f32 estimates and FMA.
  *
- * Refinement leaves a result that is wrong only when the exact one is very near a midpoint. One more
- * step, which overshoots a little, then lands on the neighbour across that midpoint, and an exact
- * residual chooses between the two. Operands that could overflow or underflow on the way are scaled
- * in a function of their own. */
-#include "builtins/emulation/unpacked.h"
+ * Operands are first scaled towards 1, so that nothing overflows or underflows on the way. Refinement
+ * leaves a result that is wrong only when the exact one is very near a midpoint. One more step, which
+ * overshoots a little, then lands on the neighbour across that midpoint, and an exact residual
+ * chooses between the two. */
+#include "builtins/library.h"
 
 #define OVERSHOOT (1 + 0x1p-10f)
 
-HELPER float reciprocal(float y)
+/* Exponents are worked on where they lie in the word that holds them. `coarse_exponent` keeps only the
+ * top bits of the biased one, so it is even, and a power of two can undo it even for a denormal. */
+#define EXPONENT_UNIT(T) (sizeof(T) == 4 ? 1 << 23 : 1 << 20)
+#define BIAS(T) ((sizeof(T) == 4 ? 127 : 1023) * EXPONENT_UNIT(T))
+#define POWER(T, exponent) power_##T(BIAS(T) + (exponent))
+#define SCALED(T, x) (x * POWER(T, BIAS(T) - EXPONENT_UNIT(T) - coarse_exponent(x)))
+
+HELPER int coarse_exponent(float x) { return as_uint(x) & 0x70000000; }
+HELPER int coarse_exponent(double x) { return __ir_high(as_ulong(x)) & 0x7c000000; }
+HELPER float power_float(int word) { return as_float(word); }
+HELPER double power_double(int word) { return as_double(__ir_pack(0, word)); }
+
+HELPER float refined_reciprocal(float y, float r)
 {
-    return __ir_frcp(y);
+    return r;
 }
 
-HELPER double reciprocal(double y)
+HELPER double refined_reciprocal(double y, double r)
 {
-    double r = __ir_frcp((float)y);
-    return __ir_fma(r, __ir_fma(-y, r, 1), r);
+    return fma(r, fma(-y, r, 1.0), r);
 }
 
 /* Estimates of the root, and of half its reciprocal. */
@@ -28,83 +39,43 @@ HELPER float2 root_and_slope(float x)
 HELPER double2 root_and_slope(double x)
 {
     double2 r = (double)__ir_frsqrt((float)x) * (double2)(x, 0.5);
-    double error = __ir_fma(-r.x, r.y, 0.5);
-    return (double2)(__ir_fma(r.x, error, r.x), __ir_fma(r.y, error, r.y));
+    return fma(r, (double2)fma(-r.x, r.y, 0.5), r);
 }
 
-/* Whether the exponent of these bits is in [-limit, limit); a set sign bit is out of range. */
-HELPER bool has_exponent_within(float x, int limit)
-{
-    return as_uint(x) - ((127 - limit) << 23) < 2 * limit << 23;
-}
-
-HELPER bool has_exponent_within(double x, int limit)
-{
-    return __ir_high(as_ulong(x)) - ((1023 - limit) << 20) < 2 * limit << 20;
-}
-
-#define DIVIDE_AND_SQRT(T, U, name, limit)                                                         \
-    HELPER T ordinary_quotient(T x, T y)                                                           \
+#define DIVIDE_AND_SQRT(T, name)                                                                   \
+    HELPER T scaled_quotient(T x, T y)                                                             \
     {                                                                                              \
-        T r = reciprocal(y), q = x * r;                                                            \
-        q = __ir_fma(__ir_fma(-y, q, x), r, q);                                                    \
-        T residual = __ir_fma(-y, q, x), other = __ir_fma(residual, r * OVERSHOOT, q);             \
-        return fabs(__ir_fma(-y, other, x)) < fabs(residual) ? other : q;                          \
-    }                                                                                              \
-    HELPER T ordinary_root(T x)                                                                    \
-    {                                                                                              \
-        T##2 r = root_and_slope(x);                                                                \
-        T root = __ir_fma(__ir_fma(-r.x, r.x, x), r.y, r.x);                                       \
-        T other = __ir_fma(__ir_fma(-root, root, x), r.y * OVERSHOOT, root);                       \
-        return __ir_fma(-root, other, x) > 0 ? fmax(root, other) : fmin(root, other); /* Tuckerman */ \
-    }                                                                                              \
-    /* The significand times 2^exponent, which is 0 or 1. */                                       \
-    HELPER T scaled_##T(Unpacked x, int exponent)                                                  \
-    {                                                                                              \
-        return AS(T, (U)pack((Unpacked){false, exponent, x.significand}, FORMAT_##T));             \
-    }                                                                                              \
-    HELPER bool is_finite_nonzero(T x)                                                             \
-    {                                                                                              \
-        return AS(U, fabs(x)) - 1 < AS(U, (T)INFINITY) - 1;                                        \
-    }                                                                                              \
-    static NOINLINE T any_quotient_##name(T x, T y)                                                \
-    {                                                                                              \
-        if (!is_finite_nonzero(x) | !is_finite_nonzero(y)) {                                       \
-            T size = is_finite_nonzero(y) ? 1 : y == 0 ? INFINITY : isinf(y) ? 0 : y;              \
-            return (is_finite_nonzero(x) ? copysign((T)1, x) : x) * copysign(size, y);             \
-        }                                                                                          \
-        Unpacked a = unpack(AS(U, x), FORMAT_##T), b = unpack(AS(U, y), FORMAT_##T);               \
-        x = scaled_##T(a, 0), y = scaled_##T(b, 0);                                                \
-        T rounded = ordinary_quotient(x, y), residual = __ir_fma(-y, rounded, x);                  \
-        Unpacked q = unpack(AS(U, rounded), FORMAT_##T);                                           \
-        /* A denormal result is rounded again, and must know which way the first rounding went. */ \
-        q.significand += (residual > 0) - (residual < 0);                                          \
-        q.exponent += a.exponent - b.exponent;                                                     \
-        q.is_negative = a.is_negative != b.is_negative;                                            \
-        return AS(T, (U)pack(q, FORMAT_##T));                                                      \
-    }                                                                                              \
-    static NOINLINE T any_root_##name(T x)                                                         \
-    {                                                                                              \
-        if (!is_finite_nonzero(x) | signbit(x))                                                    \
-            return x < 0 ? NAN : x;                                                                \
-        Unpacked a = unpack(AS(U, x), FORMAT_##T);                                                 \
-        U root = AS(U, ordinary_root(scaled_##T(a, a.exponent & 1)));                              \
-        return AS(T, root + ((U)(a.exponent >> 1) << FORMAT_##T.fraction_bits));                   \
+        T estimate = __ir_frcp((float)y), r = refined_reciprocal(y, estimate), rough = x * estimate; \
+        T q = fma(fma(-y, rough, x), r, rough);                                                    \
+        T residual = fma(-y, q, x), other = fma(residual, r * OVERSHOOT, q);                       \
+        q = fabs(fma(-y, other, x)) < fabs(residual) ? other : q;                                  \
+        return fabs(q) > 0 ? q : rough; /* which is right for zeroes, infinities and NaNs */       \
     }                                                                                              \
     ROUTINE T __divide_##name(T x, T y)                                                            \
     {                                                                                              \
-        T quotient = ordinary_quotient(x, y);                                                      \
-        if (!has_exponent_within(fabs(x), limit) | !has_exponent_within(fabs(y), limit))           \
-            quotient = any_quotient_##name(x, y);                                                  \
-        return quotient;                                                                           \
+        int half_exponent = (coarse_exponent(x) - coarse_exponent(y)) >> 1;                        \
+        x = SCALED(T, x), y = SCALED(T, y);                                                        \
+        T q = scaled_quotient(x, y), scale = POWER(T, half_exponent);                              \
+        T result = q * scale * scale;                                                              \
+        /* A denormal was rounded twice, which matters if the first rounding made a tie. */        \
+        if (half_exponent < -BIAS(T) / 4) {                                                        \
+            T unscale = POWER(T, -half_exponent), step = 2 * fma(-result, unscale, q * scale);     \
+            T lost = fma(-y, q, x) * y, least = sizeof(T) == 4 ? 0x1p-149 : 0x1p-1074;             \
+            if ((copysign(least, lost) * unscale == step) & (lost != 0))                           \
+                result += copysign(least, lost);                                                   \
+        }                                                                                          \
+        return result;                                                                             \
     }                                                                                              \
-    ROUTINE T __sqrt_##name(T x)                                                                   \
+    ROUTINE T __sqrt_##name(T unscaled)                                                            \
     {                                                                                              \
-        T root = ordinary_root(x);                                                                 \
-        if (!has_exponent_within(x, limit))                                                        \
-            root = any_root_##name(x);                                                             \
-        return root;                                                                               \
+        T x = SCALED(T, unscaled);                                                                 \
+        T##2 r = root_and_slope(x);                                                                \
+        T root = fma(fma(-r.x, r.x, x), r.y, r.x);                                                 \
+        T other = fma(fma(-root, root, x), r.y * OVERSHOOT, root);                                 \
+        root = fma(-root, other, x) > 0 ? fmax(root, other) : fmin(root, other); /* Tuckerman */   \
+        root *= POWER(T, (coarse_exponent(unscaled) - BIAS(T) + EXPONENT_UNIT(T)) >> 1);           \
+        return (x == 0) | (x == INFINITY) ? x : root;                                              \
     }
 
-DIVIDE_AND_SQRT(float, uint, f32, 48)
-DIVIDE_AND_SQRT(double, ulong, f64, 120)
+DIVIDE_AND_SQRT(float, f32)
+DIVIDE_AND_SQRT(double, f64)
