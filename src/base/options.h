@@ -18,7 +18,7 @@ typedef struct BuildOptions {
     bool denormals_are_zero;
     bool correctly_rounded_divide_sqrt;
     bool uniform_groups;
-    bool create_library;
+    bool create_library, kernel_arg_info;
     /* An option that implies others sets them too. */
     bool mad_enable, no_signed_zeros, finite_math, unsafe_math, fast_relaxed_math;
 } BuildOptions;

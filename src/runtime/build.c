@@ -176,6 +176,7 @@ static void run_task(Job *job, void *context)
     if (!blob_copy(&result->binary, binary.data, binary.size))
         job_out_of_memory(job);
     result->type = binary_type(binary);
+    result->hides_arg_info = task->program->origin == FROM_SOURCE && !options.kernel_arg_info;
     Status status =
         result->type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE ? load(task, job_run) : STATUS_OK;
     if (result->loader && result->loader->log.len)

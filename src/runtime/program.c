@@ -188,6 +188,14 @@ const Executable *program_first_executable(cl_program program)
     return NULL;
 }
 
+bool program_shows_arg_info(cl_program program)
+{
+    for (cl_uint i = 0; i < program->devices.count; i++)
+        if (program->builds[i].executable && !program->builds[i].hides_arg_info)
+            return true;
+    return false;
+}
+
 static cl_int reply_kernel_names(Reply reply, const Executable *executable)
 {
     size_t size = !executable->num_kernels;

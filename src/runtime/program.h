@@ -13,6 +13,7 @@ typedef struct Build {
     cl_build_status status;
     cl_program_binary_type type;
     char *options, *log;
+    bool hides_arg_info; /* built from source without -cl-kernel-arg-info */
     Blob binary;
     Executable *executable;
     Job *loader; /* owns the executable */
@@ -39,6 +40,8 @@ cl_program program_new(cl_context context, const DeviceList *devices, ProgramOri
 
 /* Under the lock. The executable of the first device that has one, or NULL. */
 const Executable *program_first_executable(cl_program program);
+/* The program has kernels. */
+bool program_shows_arg_info(cl_program program);
 
 /* Fills in the build of a binary from the application. */
 cl_int build_load(Build *build, cl_device_id device, Bytes binary);
