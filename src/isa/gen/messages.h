@@ -149,13 +149,6 @@ static inline unsigned gen_send_dst_regs(const GenSend *send)
     return send->desc >> 20 & 31;
 }
 
-/* Cuts the payload of one of the older messages elsewhere. */
-static inline void gen_set_send_lengths(GenSend *send, unsigned src0_regs, unsigned src1_regs)
-{
-    send->desc = (send->desc & ~(15u << 25)) | src0_regs << 25;
-    send->src1_regs = (uint8_t)src1_regs;
-}
-
 /* Whether src1_regs is part of the instruction. If not, it is bits 6-10 of the register that holds
  * the extended descriptor. */
 static inline bool gen_send_has_src1_regs(const GenCaps *caps, const GenInst *inst)

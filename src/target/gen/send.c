@@ -111,14 +111,10 @@ static void send_piece(Selector *s, Send *send, Piece *piece)
 
     message->has_header = send->header.file;
     message->high_lanes = message->kind == GEN_MSG_TYPED && (channel & 8);
+    GenMessageSize size = gen_message_size(f->caps, message);
+    unsigned first_regs = size.header ? size.header : size.address / MAX(send->num_address, 1);
+    inst.send.src1_regs = (uint8_t)(size.header + size.address + size.data - first_regs);
     CHECK(f->job, gen_encode_message(f->caps, message, &inst));
-    if (num_rows > 1) {
-        unsigned total = gen_send_src0_regs(&inst.send) + inst.send.src1_regs;
-        unsigned first =
-            (unsigned)align_up(MAX(rows[0].stride, 1) * piece->lanes, f->caps->reg_bytes) /
-            f->caps->reg_bytes;
-        gen_set_send_lengths(&inst.send, first, total - first);
-    }
     bool only_reads = message->access == GEN_READ && message->kind != GEN_MSG_FENCE &&
                       send->num_results && !send->is_volatile;
     MachInst head = {.flags = only_reads ? MACH_PURE | MACH_READS_MEMORY : MACH_ORDERED,
