@@ -69,11 +69,11 @@ static void meet(void *arrivals, size_t begin, size_t end, unsigned worker)
 static void all_workers_come_even_after_a_fork(void **state)
 {
     (void)state;
-    pool_run(meet, &(atomic_size_t){0}, pool_size(), 1);
+    pool_run(meet, (atomic_size_t[]){0}, pool_size(), 1);
     pid_t child = fork();
     if (!child) {
         alarm(20);
-        pool_run(meet, &(atomic_size_t){0}, pool_size(), 1);
+        pool_run(meet, (atomic_size_t[]){0}, pool_size(), 1);
         _exit(0);
     }
     int status;
