@@ -79,52 +79,52 @@ HELPER ulong from_lane(ulong x, uint lane)
     BROADCAST(ARG(1)) T name(T x, uint n) { return AS(T, from_lane(AS(U, x), lane)); }
 
 /* Intel's relative shuffles see two values as one sub-group of twice the size. */
-#define SHUFFLE_OF_TWO(T, name, near, far, lane)                                      \
-    BROADCAST(ARG(2)) T name(T first, T second, uint n)                               \
-    {                                                                                 \
+#define SHUFFLE_OF_TWO(T, name, near, far, lane)                                              \
+    BROADCAST(ARG(2)) T name(T first, T second, uint n)                                       \
+    {                                                                                         \
         T from_near = sub_group_shuffle(near, lane), from_far = sub_group_shuffle(far, lane); \
-        return lane < LANES ? from_near : from_far;                                   \
+        return lane < LANES ? from_near : from_far;                                           \
     }
 
-#define SHUFFLES(T, U, bits)                                                          \
-    SHUFFLE(T, U, sub_group_broadcast, n)                                             \
-    SHUFFLE(T, U, sub_group_non_uniform_broadcast, n)                                 \
-    SHUFFLE(T, U, sub_group_shuffle, n)                                               \
-    SHUFFLE(T, U, sub_group_shuffle_xor, LANE ^ n)                                    \
-    SHUFFLE(T, U, sub_group_shuffle_up, LANE - n)                                     \
-    SHUFFLE(T, U, sub_group_shuffle_down, LANE + n)                                   \
-    SHUFFLE(T, U, intel_sub_group_shuffle, n)                                         \
-    SHUFFLE(T, U, intel_sub_group_shuffle_xor, LANE ^ n)                              \
-    SHUFFLE_OF_TWO(T, intel_sub_group_shuffle_down, first, second, LANE + n)          \
-    SHUFFLE_OF_TWO(T, intel_sub_group_shuffle_up, second, first, LANE - n)            \
+#define SHUFFLES(T, U, bits)                                                                       \
+    SHUFFLE(T, U, sub_group_broadcast, n)                                                          \
+    SHUFFLE(T, U, sub_group_non_uniform_broadcast, n)                                              \
+    SHUFFLE(T, U, sub_group_shuffle, n)                                                            \
+    SHUFFLE(T, U, sub_group_shuffle_xor, LANE ^ n)                                                 \
+    SHUFFLE(T, U, sub_group_shuffle_up, LANE - n)                                                  \
+    SHUFFLE(T, U, sub_group_shuffle_down, LANE + n)                                                \
+    SHUFFLE(T, U, intel_sub_group_shuffle, n)                                                      \
+    SHUFFLE(T, U, intel_sub_group_shuffle_xor, LANE ^ n)                                           \
+    SHUFFLE_OF_TWO(T, intel_sub_group_shuffle_down, first, second, LANE + n)                       \
+    SHUFFLE_OF_TWO(T, intel_sub_group_shuffle_up, second, first, LANE - n)                         \
     BUILTIN T sub_group_broadcast_first(T x) { return sub_group_shuffle(x, first_active_lane()); } \
-    BUILTIN int sub_group_non_uniform_all_equal(T x)                                  \
-    {                                                                                 \
-        return sub_group_all(x == sub_group_broadcast_first(x));                      \
+    BUILTIN int sub_group_non_uniform_all_equal(T x)                                               \
+    {                                                                                              \
+        return sub_group_all(x == sub_group_broadcast_first(x));                                   \
     }
 EACH_SCALAR(SHUFFLES)
 
 /* Hillis and Steele's scan, written out so that it folds once the number of lanes is chosen. */
-#define SCAN_STEP(T, op, distance)                       \
-    if (distance < LANES) {                              \
-        T earlier = sub_group_shuffle_up(x, distance);   \
+#define SCAN_STEP(T, op, distance)                           \
+    if (distance < LANES) {                                  \
+        T earlier = sub_group_shuffle_up(x, distance);       \
         x = LANE >= distance ? COMBINE_##op(earlier, x) : x; \
     }
 
-#define SCANS(T, op, identity)                                                        \
-    BUILTIN T sub_group_scan_inclusive_##op(T x)                                      \
-    {                                                                                 \
-        SCAN_STEP(T, op, 1) SCAN_STEP(T, op, 2) SCAN_STEP(T, op, 4)                   \
-        SCAN_STEP(T, op, 8) SCAN_STEP(T, op, 16) SCAN_STEP(T, op, 32)                 \
-        return x;                                                                     \
-    }                                                                                 \
-    BUILTIN T sub_group_scan_exclusive_##op(T x)                                      \
-    {                                                                                 \
-        T earlier = sub_group_shuffle_up(sub_group_scan_inclusive_##op(x), 1u);       \
-        return LANE ? earlier : identity;                                             \
-    }                                                                                 \
-    BUILTIN T sub_group_reduce_##op(T x)                                              \
-    {                                                                                 \
+#define SCANS(T, op, identity)                                                                \
+    BUILTIN T sub_group_scan_inclusive_##op(T x)                                              \
+    {                                                                                         \
+        SCAN_STEP(T, op, 1) SCAN_STEP(T, op, 2) SCAN_STEP(T, op, 4)                           \
+        SCAN_STEP(T, op, 8) SCAN_STEP(T, op, 16) SCAN_STEP(T, op, 32)                         \
+        return x;                                                                             \
+    }                                                                                         \
+    BUILTIN T sub_group_scan_exclusive_##op(T x)                                              \
+    {                                                                                         \
+        T earlier = sub_group_shuffle_up(sub_group_scan_inclusive_##op(x), 1u);               \
+        return LANE ? earlier : identity;                                                     \
+    }                                                                                         \
+    BUILTIN T sub_group_reduce_##op(T x)                                                      \
+    {                                                                                         \
         return sub_group_shuffle(sub_group_scan_inclusive_##op(x), get_sub_group_size() - 1); \
     }
 #define INTEGER_SCANS(T, U, bits) EACH_INTEGER_OPERATION(SCANS, T)

@@ -1,13 +1,13 @@
 /* Work-item functions, barriers and fences. */
 #include "builtins/library.h"
 
-#define BY_DIMENSION(name, sysval, otherwise)                  \
-    EXPORT(RULE_RETURNS_SIZE) size_t name(uint dimension)      \
-    {                                                          \
-        return dimension == 0   ? __ir_sysval(sysval)          \
-               : dimension == 1 ? __ir_sysval(sysval + 1)      \
-               : dimension == 2 ? __ir_sysval(sysval + 2)      \
-                                : otherwise;                   \
+#define BY_DIMENSION(name, sysval, otherwise)             \
+    EXPORT(RULE_RETURNS_SIZE) size_t name(uint dimension) \
+    {                                                     \
+        return dimension == 0   ? __ir_sysval(sysval)     \
+               : dimension == 1 ? __ir_sysval(sysval + 1) \
+               : dimension == 2 ? __ir_sysval(sysval + 2) \
+                                : otherwise;              \
     }
 
 BY_DIMENSION(get_global_id, SYSVAL_GLOBAL_ID, 0)
@@ -46,14 +46,14 @@ ROUTINE uint __work_group_size(void)
 }
 
 /* The operations take their flags as a constant, which the argument nearly always is. */
-#define WITH_FENCE_FLAGS(operation, flags)                               \
-    if (flags == CLK_LOCAL_MEM_FENCE)                                    \
-        operation(IR_FENCE_LOCAL);                                       \
-    else if (flags == CLK_GLOBAL_MEM_FENCE)                              \
-        operation(IR_FENCE_GLOBAL);                                      \
-    else if (flags == (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE))      \
-        operation(IR_FENCE_LOCAL | IR_FENCE_GLOBAL);                     \
-    else                                                                 \
+#define WITH_FENCE_FLAGS(operation, flags)                          \
+    if (flags == CLK_LOCAL_MEM_FENCE)                               \
+        operation(IR_FENCE_LOCAL);                                  \
+    else if (flags == CLK_GLOBAL_MEM_FENCE)                         \
+        operation(IR_FENCE_GLOBAL);                                 \
+    else if (flags == (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)) \
+        operation(IR_FENCE_LOCAL | IR_FENCE_GLOBAL);                \
+    else                                                            \
         operation(IR_FENCE_LOCAL | IR_FENCE_GLOBAL | IR_FENCE_IMAGE)
 
 BUILTIN void barrier(cl_mem_fence_flags flags)

@@ -96,6 +96,17 @@ static bool is_nan(Kind kind, Number x)
                          : kind == F16 && isnan(half_to_float((uint16_t)x.u32));
 }
 
+/* A number of this precision that is a little off the square of a midpoint, by Hensel lifting. */
+static double hard_square(unsigned precision, uint64_t random)
+{
+    int64_t offset = 8 * (int64_t)(random % 64) - 129;
+    __int128 root = 1, limit = (__int128)2 << precision;
+    for (unsigned bit = 3; bit < precision + 2; bit++)
+        root += ((root * root + offset) >> bit & 1) << (bit - 1);
+    root = MAX(root, limit - root);
+    return (double)(root * root + offset);
+}
+
 static void choose_operands(uint64_t *state, Kind kind, Number *args)
 {
     unsigned width = kind == I32 || kind == F32 ? 32 : 64;
@@ -103,8 +114,10 @@ static void choose_operands(uint64_t *state, Kind kind, Number *args)
         args[i].u64 = (kind <= I64 ? awkward_bits : awkward_float)(state, width);
     /* Nearly cancel the product; or put a quotient or root close to a midpoint. */
     uint64_t choice = random_bits(state) % 8;
-    if (kind >= F32 && choice == 3)
-        args[0].u64 = (kind == F32 ? float_bits(4) : double_bits(4)) + random_bits(state) % 64 - 32;
+    if (kind == F64 && choice == 3)
+        args[0].f64 = hard_square(53, random_bits(state));
+    if (kind == F32 && choice == 3)
+        args[0].f32 = (float)hard_square(24, random_bits(state));
     if (kind == F64 && choice == 0)
         args[2].f64 = -args[0].f64 * args[1].f64;
     if (kind == F32 && choice == 0)

@@ -1,15 +1,15 @@
 /* Correctly rounded division and square root, from the f32 estimates and FMA.
  *
- * Operands are first scaled towards 1, so that nothing overflows or underflows on the way. Refinement
- * leaves a result that is wrong only when the exact one is very near a midpoint. One more step, which
- * overshoots a little, then lands on the neighbour across that midpoint, and an exact residual
- * chooses between the two. */
+ * Operands are first scaled towards 1, so that nothing overflows or underflows on the way.
+ * Refinement leaves a result that is wrong only when the exact one is very near a midpoint. One
+ * more step, which overshoots a little, then lands on the neighbour across that midpoint, and an
+ * exact residual chooses between the two. */
 #include "builtins/library.h"
 
 #define OVERSHOOT (1 + 0x1p-10f)
 
-/* Exponents are worked on where they lie in the word that holds them. `coarse_exponent` keeps only the
- * top bits of the biased one, so it is even, and a power of two can undo it even for a denormal. */
+/* Exponents are worked on where they lie in the word that holds them. `coarse_exponent` keeps only
+ * the top bits of the biased one, so it is even, and one power of two can always undo it. */
 #define EXPONENT_UNIT(T) (sizeof(T) == 4 ? 1 << 23 : 1 << 20)
 #define BIAS(T) ((sizeof(T) == 4 ? 127 : 1023) * EXPONENT_UNIT(T))
 #define POWER(T, exponent) power_##T(BIAS(T) + (exponent))
@@ -45,7 +45,8 @@ HELPER double2 root_and_slope(double x)
 #define DIVIDE_AND_SQRT(T, name)                                                                   \
     HELPER T scaled_quotient(T x, T y)                                                             \
     {                                                                                              \
-        T estimate = __ir_frcp((float)y), r = refined_reciprocal(y, estimate), rough = x * estimate; \
+        T estimate = __ir_frcp((float)y), rough = x * estimate;                                    \
+        T r = refined_reciprocal(y, estimate);                                                     \
         T q = fma(fma(-y, rough, x), r, rough);                                                    \
         T residual = fma(-y, q, x), other = fma(residual, r * OVERSHOOT, q);                       \
         q = fabs(fma(-y, other, x)) < fabs(residual) ? other : q;                                  \

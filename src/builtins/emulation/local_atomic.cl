@@ -22,7 +22,7 @@ HELPER ulong updated(IrAtomic op, ulong old, ulong x, ulong expected)
     }
 }
 
-/* The lane that takes the lock frees it in the same round, since lanes that wait run in step with it. */
+/* A lane frees the lock in the round that it took it, since waiting lanes run in step with it. */
 ROUTINE ulong __local_atomic64(IrAtomic op, volatile local ulong *p, ulong x, ulong expected)
 {
     global uint *lock = &local_atomic_locks[(uint)get_group_id(0) % LOCKS];

@@ -59,16 +59,16 @@ ROUTINE double __s64_to_f64(long x)
 }
 
 /* These saturate where the 32-bit conversions do. */
-#define TO_64_BITS(T, name)                                                  \
-    ROUTINE ulong __##name##_to_u64(T x)                                     \
-    {                                                                        \
-        return x >= 0x1p64f ? ULONG_MAX : truncate(x);                       \
-    }                                                                        \
-    ROUTINE long __##name##_to_s64(T x)                                      \
-    {                                                                        \
-        ulong magnitude = truncate(fabs(x));                                 \
-        long limit = x < 0 ? LONG_MIN : LONG_MAX;                            \
-        return fabs(x) >= 0x1p63f ? limit : x < 0 ? -magnitude : magnitude;  \
+#define TO_64_BITS(T, name)                                                 \
+    ROUTINE ulong __##name##_to_u64(T x)                                    \
+    {                                                                       \
+        return x >= 0x1p64f ? ULONG_MAX : truncate(x);                      \
+    }                                                                       \
+    ROUTINE long __##name##_to_s64(T x)                                     \
+    {                                                                       \
+        ulong magnitude = truncate(fabs(x));                                \
+        long limit = x < 0 ? LONG_MIN : LONG_MAX;                           \
+        return fabs(x) >= 0x1p63f ? limit : x < 0 ? -magnitude : magnitude; \
     }
 TO_64_BITS(float, f32)
 TO_64_BITS(double, f64)

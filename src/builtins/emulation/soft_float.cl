@@ -11,7 +11,9 @@
 HELPER float class_of(ulong x)
 {
     ulong magnitude = x & ~SIGN_BIT;
-    float size = magnitude > infinity_in(F64) ? NAN : magnitude == infinity_in(F64) ? INFINITY : magnitude != 0;
+    float size = magnitude > infinity_in(F64)    ? NAN
+                 : magnitude == infinity_in(F64) ? INFINITY
+                                                 : magnitude != 0;
     return copysign(size, as_float(__ir_high(x)));
 }
 
@@ -24,17 +26,21 @@ HELPER ulong from_class(float x)
 /* The operands' lowest two bits are 0. */
 HELPER Unpacked sum(Unpacked a, Unpacked b)
 {
-    bool swaps = (b.exponent > a.exponent) | ((b.exponent == a.exponent) & (b.significand > a.significand));
+    bool swaps =
+        (b.exponent > a.exponent) | ((b.exponent == a.exponent) & (b.significand > a.significand));
     Unpacked large = swaps ? b : a, small = swaps ? a : b;
     ulong aligned = shift_right_sticky(small.significand, large.exponent - small.exponent + 1);
     ulong total = (large.significand >> 1) + (a.is_negative == b.is_negative ? aligned : -aligned);
-    return normalised(total ? large.is_negative : a.is_negative & b.is_negative, large.exponent + 1, total);
+    return normalised(total ? large.is_negative : a.is_negative & b.is_negative, large.exponent + 1,
+                      total);
 }
 
 HELPER Unpacked product(Unpacked a, Unpacked b)
 {
-    ulong high = mul_hi(a.significand, b.significand << 1), low = a.significand * (b.significand << 1);
-    return normalised(a.is_negative != b.is_negative, a.exponent + b.exponent + 1, high | (low != 0));
+    ulong high = mul_hi(a.significand, b.significand << 1),
+          low = a.significand * (b.significand << 1);
+    return normalised(a.is_negative != b.is_negative, a.exponent + b.exponent + 1,
+                      high | (low != 0));
 }
 
 ROUTINE NOINLINE float __fma_f32(float x, float y, float z)
@@ -100,7 +106,8 @@ ROUTINE NOINLINE ulong __soft_fma(ulong x, ulong y, ulong z)
     bool product_is_negative = a.is_negative != b.is_negative;
     ulong2 total = wide_add(exact, wide_negate_if(product_is_negative != c.is_negative, addend));
     bool flips = (long)total.y < 0;
-    bool is_negative = total.x | total.y ? product_is_negative != flips : product_is_negative & c.is_negative;
+    bool is_negative =
+        total.x | total.y ? product_is_negative != flips : product_is_negative & c.is_negative;
     return pack(wide_normalised(is_negative, exponent, wide_negate_if(flips, total)), F64);
 }
 
@@ -119,8 +126,10 @@ ROUTINE NOINLINE ulong __soft_div(ulong x, ulong y)
         quotient = (quotient << 18) + digit;
     }
     CORRECT(quotient, remainder, divisor);
-    return pack(normalised(a.is_negative != b.is_negative, a.exponent - b.exponent + LEADING_BIT - 55,
-                           quotient << 1 | (remainder != 0)), F64);
+    return pack(normalised(a.is_negative != b.is_negative,
+                           a.exponent - b.exponent + LEADING_BIT - 55,
+                           quotient << 1 | (remainder != 0)),
+                F64);
 }
 
 /* The root of m * 2^54, from an estimate of 24 bits and two of Newton's steps that add 15 each. The
@@ -136,7 +145,8 @@ ROUTINE NOINLINE ulong __soft_sqrt(ulong x)
     root += (int)(__s64_to_f32((m << 24) - root * root) * slope * 0x1p-13f);
     root = (root << 15) + convert_int_rte(__s64_to_f32((m << 24) - root * root) * slope * 4);
     long residual = (m << 54) - root * root;
-    return pack((Unpacked){false, a.exponent >> 1, (root - (residual < 0)) << 9 | (residual != 0)}, F64);
+    return pack((Unpacked){false, a.exponent >> 1, (root - (residual < 0)) << 9 | (residual != 0)},
+                F64);
 }
 
 HELPER bool are_ordered(ulong x, ulong y)
@@ -150,8 +160,11 @@ HELPER long rank_of(ulong x)
     return (long)x < 0 ? SIGN_BIT - x : x;
 }
 
-#define COMPARISON(name, op) \
-    ROUTINE bool name(ulong x, ulong y) { return are_ordered(x, y) & (rank_of(x) op rank_of(y)); }
+#define COMPARISON(name, op)                                   \
+    ROUTINE bool name(ulong x, ulong y)                        \
+    {                                                          \
+        return are_ordered(x, y) & (rank_of(x) op rank_of(y)); \
+    }
 COMPARISON(__soft_eq, ==)
 COMPARISON(__soft_lt, <)
 COMPARISON(__soft_le, <=)

@@ -18,74 +18,74 @@
 #define SPREAD_2d_array(V, c) (V)(c.xy, 0, c.z)
 #define SPREAD_3d(V, c) (V)(c.xyz, 0)
 
-#define DIRECT_ACCESS(suffix, T, kind, shape, axes, n)                                         \
-    BUILTIN T##4 read_image##suffix(read_only image##shape##_t image, int##n c)                \
-    {                                                                                          \
-        if (__ir_query(QUERY_HAS_SAMPLER))                                                     \
-            return __ir_image_read((T##4)0, image, COORDINATES_##shape(c));                    \
-        return as_##T##4(__image_read(HANDLE(image), axes, kind, CLK_ADDRESS_NONE,             \
-                                      SPREAD_##shape(int4, c)));                               \
-    }                                                                                          \
-    BUILTIN void write_image##suffix(write_only image##shape##_t image, int##n c, T##4 color)  \
-    {                                                                                          \
-        if (__ir_query(QUERY_HAS_SAMPLER))                                                     \
-            __ir_image_write(image, COORDINATES_##shape(c), color);                            \
-        else                                                                                   \
+#define DIRECT_ACCESS(suffix, T, kind, shape, axes, n)                                          \
+    BUILTIN T##4 read_image##suffix(read_only image##shape##_t image, int##n c)                 \
+    {                                                                                           \
+        if (__ir_query(QUERY_HAS_SAMPLER))                                                      \
+            return __ir_image_read((T##4)0, image, COORDINATES_##shape(c));                     \
+        return as_##T##4(__image_read(HANDLE(image), axes, kind, CLK_ADDRESS_NONE,              \
+                                      SPREAD_##shape(int4, c)));                                \
+    }                                                                                           \
+    BUILTIN void write_image##suffix(write_only image##shape##_t image, int##n c, T##4 color)   \
+    {                                                                                           \
+        if (__ir_query(QUERY_HAS_SAMPLER))                                                      \
+            __ir_image_write(image, COORDINATES_##shape(c), color);                             \
+        else                                                                                    \
             __image_write(HANDLE(image), axes, kind, SPREAD_##shape(int4, c), as_uint4(color)); \
     }
 
-#define SAMPLED_ACCESS(suffix, T, kind, shape, axes, n)                                        \
-    BUILTIN T##4 read_image##suffix(read_only image##shape##_t image, sampler_t s, float##n c) \
-    {                                                                                          \
-        if (__ir_query(QUERY_HAS_SAMPLER))                                                     \
-            return __ir_image_sample((T##4)0, image, s, COORDINATES_##shape(c));               \
-        return as_##T##4(                                                                      \
-            __image_sample(HANDLE(image), axes, kind, BITS(s), SPREAD_##shape(float4, c)));    \
-    }                                                                                          \
-    BUILTIN T##4 read_image##suffix(read_only image##shape##_t image, sampler_t s, int##n c)   \
-    {                                                                                          \
-        if (__ir_query(QUERY_HAS_SAMPLER))                                                     \
+#define SAMPLED_ACCESS(suffix, T, kind, shape, axes, n)                                            \
+    BUILTIN T##4 read_image##suffix(read_only image##shape##_t image, sampler_t s, float##n c)     \
+    {                                                                                              \
+        if (__ir_query(QUERY_HAS_SAMPLER))                                                         \
+            return __ir_image_sample((T##4)0, image, s, COORDINATES_##shape(c));                   \
+        return as_##T##4(                                                                          \
+            __image_sample(HANDLE(image), axes, kind, BITS(s), SPREAD_##shape(float4, c)));        \
+    }                                                                                              \
+    BUILTIN T##4 read_image##suffix(read_only image##shape##_t image, sampler_t s, int##n c)       \
+    {                                                                                              \
+        if (__ir_query(QUERY_HAS_SAMPLER))                                                         \
             return __ir_image_sample((T##4)0, image, s, COORDINATES_##shape(convert_float##n(c))); \
-        return as_##T##4(                                                                      \
-            __image_read(HANDLE(image), axes, kind, BITS(s), SPREAD_##shape(int4, c)));        \
+        return as_##T##4(                                                                          \
+            __image_read(HANDLE(image), axes, kind, BITS(s), SPREAD_##shape(int4, c)));            \
     }
 
-#define EACH_COLOR(X, ...)                  \
-    X(f, float, COLOR_FLOAT, __VA_ARGS__)   \
-    X(i, int, COLOR_INT, __VA_ARGS__)       \
+#define EACH_COLOR(X, ...)                \
+    X(f, float, COLOR_FLOAT, __VA_ARGS__) \
+    X(i, int, COLOR_INT, __VA_ARGS__)     \
     X(ui, uint, COLOR_UINT, __VA_ARGS__)
 
 /* A read_write parameter of the library takes an image with any access. */
-#define QUERY(Result, name, shape, field)                                 \
-    Result get_image_##name(read_write image##shape##_t image)            \
-    {                                                                     \
-        return __ir_image_info(IMAGE_FIELD_##field, image);               \
+#define QUERY(Result, name, shape, field)                      \
+    Result get_image_##name(read_write image##shape##_t image) \
+    {                                                          \
+        return __ir_image_info(IMAGE_FIELD_##field, image);    \
     }
 
-#define UNSAMPLED_SHAPE(shape, axes, n)                                                    \
-    EACH_COLOR(DIRECT_ACCESS, shape, axes, n)                                              \
-    BUILTIN half4 read_imageh(read_only image##shape##_t image, int##n c)                  \
-    {                                                                                      \
-        return convert_half4(read_imagef(image, c));                                       \
-    }                                                                                      \
-    BUILTIN void write_imageh(write_only image##shape##_t image, int##n c, half4 color)    \
-    {                                                                                      \
-        write_imagef(image, c, convert_float4(color));                                     \
-    }                                                                                      \
-    BUILTIN QUERY(int, width, shape, WIDTH)                                                \
-    BUILTIN QUERY(int, channel_order, shape, CHANNEL_ORDER)                                \
+#define UNSAMPLED_SHAPE(shape, axes, n)                                                 \
+    EACH_COLOR(DIRECT_ACCESS, shape, axes, n)                                           \
+    BUILTIN half4 read_imageh(read_only image##shape##_t image, int##n c)               \
+    {                                                                                   \
+        return convert_half4(read_imagef(image, c));                                    \
+    }                                                                                   \
+    BUILTIN void write_imageh(write_only image##shape##_t image, int##n c, half4 color) \
+    {                                                                                   \
+        write_imagef(image, c, convert_float4(color));                                  \
+    }                                                                                   \
+    BUILTIN QUERY(int, width, shape, WIDTH)                                             \
+    BUILTIN QUERY(int, channel_order, shape, CHANNEL_ORDER)                             \
     BUILTIN QUERY(int, channel_data_type, shape, CHANNEL_TYPE)
 
-#define SAMPLED_HALVES(shape, Coordinates)                                                 \
+#define SAMPLED_HALVES(shape, Coordinates)                                                  \
     BUILTIN half4 read_imageh(read_only image##shape##_t image, sampler_t s, Coordinates c) \
-    {                                                                                      \
-        return convert_half4(read_imagef(image, s, c));                                    \
+    {                                                                                       \
+        return convert_half4(read_imagef(image, s, c));                                     \
     }
 
-#define SHAPE(shape, axes, n)                   \
-    UNSAMPLED_SHAPE(shape, axes, n)             \
-    EACH_COLOR(SAMPLED_ACCESS, shape, axes, n)  \
-    SAMPLED_HALVES(shape, int##n)               \
+#define SHAPE(shape, axes, n)                  \
+    UNSAMPLED_SHAPE(shape, axes, n)            \
+    EACH_COLOR(SAMPLED_ACCESS, shape, axes, n) \
+    SAMPLED_HALVES(shape, int##n)              \
     SAMPLED_HALVES(shape, float##n)
 
 SHAPE(1d, 0, )

@@ -159,7 +159,7 @@ ROUTINE NOINLINE float __linear_to_srgb(float x)
     return x >= 0.0031308f ? 1.055f * powr(x, 1 / 2.4f) - 0.055f : x * 12.92f;
 }
 
-#define APPLY_TO_RGB(function, color)                                       \
+#define APPLY_TO_RGB(function, color)                                                       \
     color.xyz = as_uint3((float3)(function(as_float(color.x)), function(as_float(color.y)), \
                                   function(as_float(color.z))))
 

@@ -1,6 +1,6 @@
-/* Image addressing and filtering for devices with no sampler, as the specification's chapter of that
- * name defines them. Coordinates are x, y, z and layer. `axes` and `kind` are always constants. No
- * coordinate reaches memory outside the image. */
+/* Image addressing and filtering for devices with no sampler, as the specification's chapter of
+ * that name defines them. Coordinates are x, y, z and layer. `axes` and `kind` are always
+ * constants. No coordinate reaches memory outside the image. */
 #include "builtins/image/image.h"
 
 #define FIELD(name) __ir_image_info(IMAGE_FIELD_##name, image)
@@ -19,7 +19,8 @@ HELPER int4 size_of(Image image, uint axes)
 
 HELPER global uchar *row_at(Image image, int4 c)
 {
-    return (global uchar *)FIELD(DATA) + ((uint)c.y * FIELD(ROW_PITCH) + (uint)(c.z + c.w) * FIELD(SLICE_PITCH));
+    ulong offset = (uint)c.y * FIELD(ROW_PITCH) + (uint)(c.z + c.w) * FIELD(SLICE_PITCH);
+    return (global uchar *)FIELD(DATA) + offset;
 }
 
 HELPER bool is_inside(int3 c, int3 size)
