@@ -63,7 +63,8 @@ typedef struct GenFunc {
     const FuncMemory *memory;
     FuncCode *const *callees; /* by function */
     ZebinKernel *kernel;      /* NULL unless it is one */
-    bool needs_float_mode, has_global_atomics;
+    unsigned float_mode;      /* the bits that it sets in cr0 */
+    bool has_global_atomics;
     unsigned lanes, part_lanes, num_parts;
 
     MachFunc mach;

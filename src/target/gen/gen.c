@@ -15,6 +15,8 @@ enum {
     OVERHEAD_REGS = 6, /* the header, the spare register and uniform values */
 };
 
+enum { KEEP_DOUBLE_DENORMALS = 0x40, KEEP_SINGLE_DENORMALS = 0x80, KEEP_HALF_DENORMALS = 0x400 };
+
 typedef struct Compiler {
     Job *job;
     IrModule *module;
@@ -24,6 +26,7 @@ typedef struct Compiler {
     bool **varying;
     unsigned *pressure;
     bool *uses_floats;
+    unsigned float_mode;
     FuncCode **code; /* each function's latest */
     Zebin zebin;
 } Compiler;
@@ -131,7 +134,7 @@ static FuncCode *compile_func(Compiler *c, uint32_t index, unsigned lanes, unsig
         .memory = &c->memory[index],
         .callees = c->code,
         .kernel = kernel,
-        .needs_float_mode = kernel && c->uses_floats[index],
+        .float_mode = kernel && c->uses_floats[index] ? c->float_mode : 0,
         .lanes = lanes,
         .part_lanes = part_lanes,
         .num_parts = lanes / part_lanes,
@@ -333,6 +336,8 @@ void gen_compile(IrModule *module, const IrEnv *env, const GenDevice *device, Bu
         .pressure = NEW_ARRAY(&job->scratch, unsigned, num_funcs),
         .uses_floats = NEW_ARRAY(&job->scratch, bool, num_funcs),
         .code = NEW_ARRAY(&job->scratch, FuncCode *, num_funcs),
+        .float_mode = KEEP_HALF_DENORMALS | KEEP_DOUBLE_DENORMALS |
+                      (env->options->denormals_are_zero ? 0 : KEEP_SINGLE_DENORMALS),
         .zebin.product_family = device->product_family,
     };
     DataLayout data;

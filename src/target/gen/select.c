@@ -4,8 +4,6 @@
  * wait at a join for the rest. Phis are registers that each jump writes. */
 #include "target/gen/select.h"
 
-enum { FLOAT_MODE = 0x4c0 }; /* cr0: keep denormals of every precision */
-
 typedef struct Construct {
     uint32_t first_label; /* then END_LABEL and so on */
     uint32_t num_outer_loops;
@@ -399,11 +397,11 @@ void gen_select(GenFunc *f)
         payload_begin(s);
     else
         s->params = new_regs(s, fn->param_types, fn->num_params);
-    if (f->needs_float_mode) {
+    if (f->float_mode) {
         Arg control = arf_arg(GEN_ARF_CONTROL, GEN_UD, 0);
         gen_emit(s, (Op){.op = GEN_OR,
                          .dst = control,
-                         .src = {control, imm_arg(GEN_UW, FLOAT_MODE)},
+                         .src = {control, imm_arg(GEN_UW, f->float_mode)},
                          .options = GEN_OPT_SWITCH,
                          .has_effect = true});
     }
