@@ -275,6 +275,25 @@ static void random_write(Generator *g)
     ir_emit(b, (IrInst){is_copy ? IR_COPY : IR_FILL, .imm = ir_access(1, size)}, args, 3);
 }
 
+/* Updates one word, perhaps differently in the arms of an IF. */
+static void random_update(Generator *g)
+{
+    Builder *b = &g->b;
+    Value value, address = ir_binary_imm(b, IR_PTR_ADD, ir_leaf(b, IR_PARAM, IR_PTR_GLOBAL, 0),
+                                         4 * below(g, 4));
+    ir_load(b, IR_I32, address, ir_access(1, 4), 0, &value);
+    bool branches = below(g, 2);
+    ir_if(b, branches ? random_value(g, IR_I1, 1) : ir_const(b, IR_I1, 1));
+    for (int arm = 0; arm <= branches; arm++) {
+        if (arm)
+            ir_else(b);
+        memset(g->recent, 0, sizeof g->recent);
+        Value sum = ir_binary(b, IR_IADD, value, random_value(g, IR_I32, 2));
+        ir_store(b, address, &sum, ir_access(1, 4), 0);
+    }
+    ir_end(b, NULL);
+}
+
 static void random_jump(Generator *g)
 {
     Builder *b = &g->b;
@@ -306,7 +325,7 @@ static void random_statement(Generator *g)
 {
     Builder *b = &g->b;
     memset(g->recent, 0, sizeof g->recent);
-    unsigned kind = below(g, 13);
+    unsigned kind = below(g, 14);
     IrType type = below(g, 2) ? IR_I32 : value_types[below(g, COUNT_OF(value_types))];
     if (kind < 3 && g->depth < MAX_NEST) {
         random_construct(g);
@@ -314,6 +333,8 @@ static void random_statement(Generator *g)
         random_write(g);
     } else if (kind == 5 || (kind == 6 && b->fn->num_labels)) {
         random_jump(g);
+    } else if (kind == 9) {
+        random_update(g);
     } else if (kind == 8) {
         move_pointer(g);
     } else if (kind == 7 && g->num_callees && !below(g, 3)) {

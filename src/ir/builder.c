@@ -4,7 +4,7 @@
 #include "ir/eval.h"
 #include "ir/library.h"
 
-enum { MAX_INSTS = 1 << 23, MAX_FOLD_DEPTH = 12 };
+enum { MAX_INSTS = 1 << 22, MAX_FOLD_DEPTH = 12 };
 
 static void reserve_insts(Builder *b, uint32_t capacity)
 {

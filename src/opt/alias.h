@@ -5,10 +5,10 @@
 #include "opt/passes.h"
 
 typedef struct Location {
-    Value base;   /* NO_VALUE for anywhere in the spaces */
-    Value object; /* the SLOT, GLOBAL or PARAM that base comes from, or NO_VALUE */
+    Value base;         /* NO_VALUE for anywhere in the spaces */
+    Value object;       /* the SLOT, GLOBAL or PARAM that base comes from, or NO_VALUE */
     int64_t start, end; /* bytes from the base */
-    unsigned spaces; /* a bit for each AddressSpace; none for what nothing writes */
+    unsigned spaces;    /* a bit for each AddressSpace; none for what nothing writes */
 } Location;
 
 /* What an instruction that reads or writes may touch; a LOAD, only with its used components. */
@@ -29,9 +29,16 @@ static inline void history_add(History *history, Location location)
 }
 
 /* Whether the location may overlap an access that was added when the count was `since` or more. */
-bool history_overlaps(const History *history, const IrFunc *fn, uint32_t since, const Location *location);
+bool history_overlaps(const History *history, const IrFunc *fn, uint32_t since,
+                      const Location *location);
 
 static inline bool is_plain_access(const IrInst *inst)
 {
     return (inst->op == IR_LOAD || inst->op == IR_STORE) && !(inst->flags & IR_VOLATILE);
+}
+
+/* A volatile load may show what others wrote. */
+static inline bool counts_as_write(const IrInst *inst)
+{
+    return ir_has(inst, OP_WRITES) || (inst->op == IR_LOAD && inst->flags & IR_VOLATILE);
 }

@@ -1,7 +1,7 @@
 /* Dead code elimination. Everything is dead until an effect needs it: an instruction needs its
  * operands and the construct around it, a construct needs the jumps to it, and a phi needs the
  * values that they pass. Deleting never calls for folding, so this pass alone works in place. */
-#include "opt/passes.h"
+#include "opt/alias.h"
 
 typedef struct Liveness {
     IrFunc *fn;
@@ -22,8 +22,7 @@ static inline void need(Liveness *l, Value value)
 
 static bool has_effect(const IrInst *inst)
 {
-    return (ir_has(inst, OP_WRITES) && inst->op != IR_FORGET) || inst->op == IR_RETURN ||
-           (inst->op == IR_LOAD && inst->flags & IR_VOLATILE);
+    return (counts_as_write(inst) && inst->op != IR_FORGET) || inst->op == IR_RETURN;
 }
 
 static bool is_jump(const IrInst *inst)

@@ -30,7 +30,8 @@ static Known *entry_for(const Forwarder *f, Value base, int64_t offset)
 
 static bool can_stand_for(IrType have, IrType want)
 {
-    return have == want || (!ir_is_pointer(MAX(have, want)) && ir_type_bits(have) == ir_type_bits(want));
+    return have == want ||
+           (!ir_is_pointer(MAX(have, want)) && ir_type_bits(have) == ir_type_bits(want));
 }
 
 static void visit_load(Forwarder *f, Value load, Value arm_end)
@@ -46,7 +47,8 @@ static void visit_load(Forwarder *f, Value load, Value arm_end)
         at.end = at.start + size;
         Known *known = entry_for(f, at.base, at.start);
         if (known->base == at.base && known->offset == at.start && known->arm_end > v &&
-            v - known->at < MAX_DISTANCE && can_stand_for(ir_type_of(fn, known->value), ir_type_of(fn, v)) &&
+            v - known->at < MAX_DISTANCE &&
+            can_stand_for(ir_type_of(fn, known->value), ir_type_of(fn, v)) &&
             !history_overlaps(&f->writes, fn, known->moment, &at)) {
             f->replacements[v] = known->value;
             f->found_any = true;
@@ -64,13 +66,9 @@ static void visit_write(Forwarder *f, Value v, Value arm_end)
     for (uint32_t i = 1; is_plain_access(inst) && i < inst->num_args; i++) {
         Value value = ir_args(f->fn, inst)[i];
         int64_t offset = at.start + (i - 1) * ir_type_bytes(f->module, ir_type_of(f->fn, value));
-        *entry_for(f, at.base, offset) = (Known){at.base, value, offset, v, arm_end, f->writes.count};
+        *entry_for(f, at.base, offset) =
+            (Known){at.base, value, offset, v, arm_end, f->writes.count};
     }
-}
-
-static bool counts_as_write(const IrInst *inst)
-{
-    return ir_has(inst, OP_WRITES) || (inst->op == IR_LOAD && inst->flags & IR_VOLATILE);
 }
 
 static void visit_loop(Forwarder *f, Value loop)
@@ -97,7 +95,9 @@ static bool forward_hook(Rewriter *r, Value old)
     rewrite_copy(r, old);
     for (Value v = old + 1; r->old->insts[v].op == IR_EXTRACT; v++)
         if (replacements[v])
-            rewrite_define(r, v, ir_convert(r->b, IR_BITCAST, ir_type_of(r->old, v), rewrite_value(r, replacements[v])));
+            rewrite_define(r, v,
+                           ir_convert(r->b, IR_BITCAST, ir_type_of(r->old, v),
+                                      rewrite_value(r, replacements[v])));
     return true;
 }
 

@@ -33,10 +33,10 @@ static bool may_write(Hoister *h, Loop *loop, const Location *at)
         loop->knows_writes = true;
         loop->writes = NEW_ARRAY(h->arena, Location, MAX_WRITES);
         for (Value v = loop->opener; v < h->fn->insts[loop->opener].imm; v++) {
-            const IrInst *inst = &h->fn->insts[v];
-            if (!ir_has(inst, OP_WRITES) && (inst->op != IR_LOAD || is_plain_access(inst)))
+            if (!counts_as_write(&h->fn->insts[v]))
                 continue;
-            Location written = alias_location(h->module, h->fn, v), *last = &loop->writes[MAX_WRITES - 1];
+            Location written = alias_location(h->module, h->fn, v),
+                     *last = &loop->writes[MAX_WRITES - 1];
             if (loop->num_writes < MAX_WRITES)
                 loop->writes[loop->num_writes++] = written;
             else
@@ -151,7 +151,8 @@ static void settle_moves(Hoister *h)
             continue;
         for (uint32_t i = 0; i < inst->num_args; i++) {
             Value arg = inst->args[i];
-            if (arg > loop && !ir_has(&h->fn->insts[arg], OP_FLOATS) && (!h->precedes[arg] || h->precedes[arg] > loop))
+            if (arg > loop && !ir_has(&h->fn->insts[arg], OP_FLOATS) &&
+                (!h->precedes[arg] || h->precedes[arg] > loop))
                 h->precedes[arg] = loop;
         }
         if (inst->op != IR_EXTRACT) {

@@ -49,10 +49,12 @@ static bool can_join(Merger *m, const Group *group, Value v, const Location *at)
     int64_t span = MAX(at->end, group->at.end) - MIN(at->start, group->at.start);
     if (group->at.base != at->base || group->op != inst->op || v - group->first > MAX_DISTANCE ||
         ir_type_bits(type) != ir_type_bits(group->type) || (at->start - group->at.start) % size ||
-        (type != group->type && ir_is_pointer(MAX(type, group->type))) || span > size * IR_MAX_COMPONENTS)
+        (type != group->type && ir_is_pointer(MAX(type, group->type))) ||
+        span > size * IR_MAX_COMPONENTS)
         return false;
     bool grows = span > MAX(at->end - at->start, group->at.end - group->at.start);
-    if (grows && span > MAX_BYTES && (inst->op == IR_STORE || span > MAX_UNIFORM_BYTES || !is_uniform(m, at)))
+    if (grows && span > MAX_BYTES &&
+        (inst->op == IR_STORE || span > MAX_UNIFORM_BYTES || !is_uniform(m, at)))
         return false;
     bool touches = at->start <= group->at.end && group->at.start <= at->end;
     /* A gap is worth reading only if one wide access covers it. */
@@ -83,7 +85,8 @@ static Group *find_group(Merger *m, Value v, const Location *at)
     }
     Group *group = m->open[m->num_opened++ % MAX_OPEN] = NEW(m->arena, Group);
     *group = (Group){*at, inst->op, ir_access_type(m->fn, inst), v, .writes_seen = m->writes.count};
-    group->is_changed = at->end - at->start < ir_access_components(inst) * ir_type_bytes(m->module, group->type);
+    group->is_changed =
+        at->end - at->start < ir_access_components(inst) * ir_type_bytes(m->module, group->type);
     return group;
 }
 
@@ -113,8 +116,10 @@ static void emit_group(Rewriter *r, Group *group)
 {
     uint32_t size = ir_type_bytes(r->b->module, group->type);
     uint32_t common = (uint32_t)(group->at.start - group->aligned_offset) | group->align;
-    uint32_t access = ir_access((uint32_t)(group->at.end - group->at.start) / size, common & -common);
-    Value address = ir_binary_imm(r->b, IR_PTR_ADD, rewrite_value(r, group->at.base), (uint64_t)group->at.start);
+    uint32_t access =
+        ir_access((uint32_t)(group->at.end - group->at.start) / size, common & -common);
+    Value address = ir_binary_imm(r->b, IR_PTR_ADD, rewrite_value(r, group->at.base),
+                                  (uint64_t)group->at.start);
     if (group->op == IR_LOAD)
         ir_load(r->b, group->type, address, access, 0, group->values);
     else
@@ -130,11 +135,14 @@ static bool merge_hook(Rewriter *r, Value old)
     int64_t first = (offset_of(r->old, inst, group->at.base) - group->at.start) /
                     (int64_t)ir_type_bytes(r->b->module, group->type);
     for (uint32_t i = 1; i < inst->num_args; i++)
-        group->values[first + i - 1] = ir_convert(r->b, IR_BITCAST, group->type, rewrite_arg(r, old, i));
+        group->values[first + i - 1] =
+            ir_convert(r->b, IR_BITCAST, group->type, rewrite_arg(r, old, i));
     if (old == (inst->op == IR_LOAD ? group->first : group->last))
         emit_group(r, group);
     for (Value v = old + 1; r->old->insts[v].op == IR_EXTRACT; v++)
-        rewrite_define(r, v, ir_convert(r->b, IR_BITCAST, inst->type, group->values[first + r->old->insts[v].imm]));
+        rewrite_define(
+            r, v,
+            ir_convert(r->b, IR_BITCAST, inst->type, group->values[first + r->old->insts[v].imm]));
     return true;
 }
 
@@ -150,7 +158,7 @@ bool opt_merge(IrModule *module, IrFunc *fn, const IrEnv *env)
         else if (ir_has(inst, OP_OPENS | OP_TERMINATES))
             m.num_opened = 0;
         else if (ir_has(inst, OP_READS | OP_WRITES))
-            history_add(inst->op == IR_LOAD || ir_has(inst, OP_WRITES) ? &m.writes : &m.reads,
+            history_add(counts_as_write(inst) ? &m.writes : &m.reads,
                         alias_location(module, fn, v));
     }
     if (m.has_work)

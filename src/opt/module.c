@@ -7,6 +7,7 @@
 #include "opt/passes.h"
 
 enum { SMALL_SIZE = 48, KERNEL_BUDGET = 12000, FUNCTION_BUDGET = 3000, KERNEL_ROUNDS = 4 };
+enum { MAX_CALL_DEPTH = 256 };
 
 typedef enum Visit { UNSEEN, ON_PATH, DONE } Visit;
 
@@ -14,6 +15,7 @@ typedef struct FuncInfo {
     Visit visit;
     Value next_inst; /* where the search resumes */
     uint32_t num_calls;
+    uint32_t depth; /* of the calls below it */
     bool must_inline;
 } FuncInfo;
 
@@ -78,6 +80,19 @@ static uint32_t next_callee(CallGraph *g, uint32_t index)
     return index;
 }
 
+/* Each level of inlining copies all that is below it. */
+static void measure_depth(CallGraph *g, uint32_t index)
+{
+    const IrFunc *fn = g->module->funcs.data[index];
+    uint32_t *depth = &g->infos[index].depth;
+    for (const IrInst *inst = fn->insts; inst < fn->insts + fn->num_insts; inst++)
+        if (inst->op == IR_CALL && inst->imm < g->num_funcs)
+            *depth = MAX(*depth, g->infos[inst->imm].depth + 1);
+    if (*depth > MAX_CALL_DEPTH)
+        diag_fatal(g->module->job, fn->line, "calls below '%s' are nested more than %d deep",
+                   fn->name, MAX_CALL_DEPTH);
+}
+
 static void search_from(CallGraph *g, uint32_t root, uint32_t *path)
 {
     uint32_t depth = 0;
@@ -88,6 +103,7 @@ static void search_from(CallGraph *g, uint32_t root, uint32_t *path)
             enter(g, path[depth++] = callee);
             continue;
         }
+        measure_depth(g, top);
         g->infos[top].visit = DONE;
         VEC_PUSH(&g->module->job->scratch, g->order, top);
         depth--;
@@ -157,6 +173,32 @@ static bool choose_calls(CallGraph *g, const IrFunc *fn, uint32_t *budget, bool 
     return any;
 }
 
+static void drop_body(Job *job, IrFunc *fn)
+{
+    job_release(job, fn->insts);
+    job_release(job, fn->extra_args);
+    fn->insts = NULL;
+    fn->extra_args = NULL;
+    fn->num_insts = fn->num_extra_args = 0;
+}
+
+/* A function that loses its only call gives up its memory at once. */
+static void inline_chosen(CallGraph *g, IrFunc *fn, const IrEnv *env, const bool *chosen)
+{
+    Job *job = g->module->job;
+    VEC(IrFunc *) spent = {0};
+    for (Value v = 1; v < fn->num_insts; v++) {
+        uint32_t callee = fn->insts[v].imm;
+        if (chosen[v] && g->infos[callee].num_calls == 1 &&
+            !is_root(g, g->module->funcs.data[callee]))
+            VEC_PUSH(&job->scratch, spent, g->module->funcs.data[callee]);
+    }
+    opt_inline_calls(g->module, fn, env, chosen);
+    opt_clean_up(g->module, fn, "inline");
+    VEC_EACH (callee, spent)
+        drop_body(job, *callee);
+}
+
 static void inline_into(CallGraph *g, uint32_t index)
 {
     IrModule *module = g->module;
@@ -169,10 +211,8 @@ static void inline_into(CallGraph *g, uint32_t index)
         ArenaMark mark = arena_mark(&module->job->scratch);
         bool *chosen = NEW_ARRAY(&module->job->scratch, bool, fn->num_insts);
         again = choose_calls(g, fn, &budget, round > 0, chosen);
-        if (again) {
-            opt_inline_calls(module, fn, env, chosen);
-            opt_clean_up(module, fn, "inline");
-        }
+        if (again)
+            inline_chosen(g, fn, env, chosen);
         again &= fn->kernel && round + 1 < KERNEL_ROUNDS;
         arena_release(&module->job->scratch, mark);
     }
@@ -224,15 +264,8 @@ void opt_module(IrModule *module, const IrEnv *env)
     for (uint32_t i = g.order.len; i--;)
         finish_or_drop(&g, g.order.data[i], is_called);
     keep_imports(&g, is_called);
-    for (uint32_t i = 0; i < module->funcs.len; i++) {
-        IrFunc *fn = module->funcs.data[i];
-        if (is_called[i])
-            continue;
-        job_release(job, fn->insts);
-        job_release(job, fn->extra_args);
-        fn->insts = NULL;
-        fn->extra_args = NULL;
-        fn->num_insts = fn->num_extra_args = 0;
-    }
+    for (uint32_t i = 0; i < module->funcs.len; i++)
+        if (!is_called[i])
+            drop_body(job, module->funcs.data[i]);
     arena_release(&job->scratch, mark);
 }

@@ -97,10 +97,12 @@ void opt_finish(IrModule *module, IrFunc *fn, const IrEnv *env)
         run_optional(module, fn, env, opt_share_tables, "tables");
         run_optional(module, fn, env, opt_promote_indexed, "indexed");
         repeat(module, fn, env, opt_thread, "thread");
+        repeat(module, fn, env, opt_sink_stores, "sink");
         run_optional(module, fn, env, opt_combine, "combine");
         repeat(module, fn, env, opt_forward, "forward");
         run_optional(module, fn, env, opt_rotate, "rotate");
         run_optional(module, fn, env, opt_hoist, "hoist");
+        run_optional(module, fn, env, opt_carry, "carry");
         run_optional(module, fn, env, opt_merge, "merge");
     }
     opt_pass_done(module, fn, "opt");
