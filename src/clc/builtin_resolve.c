@@ -1,5 +1,4 @@
-/* Overload resolution among the library's functions, by the rule of C++ that clang applies: the
- * best overload suits no argument worse than any other does, and some argument better. */
+/* Overload resolution among the library's functions. */
 #include "clc/builtin_call.h"
 
 _Static_assert(TYPE_EVENT - TYPE_VOID == LIB_EVENT, "LibKind follows TypeKind");
@@ -7,7 +6,6 @@ _Static_assert(TYPE_EVENT - TYPE_VOID == LIB_EVENT, "LibKind follows TypeKind");
 typedef struct Candidate {
     LibSignature signature;
     uint8_t ranks[MAX_LIB_PARAMS];
-    bool is_dubious; /* it would earn a warning, so any other is better */
 } Candidate;
 
 enum { MAX_CANDIDATES = 160 };
@@ -75,22 +73,13 @@ static bool is_viable(const CallSite *site, Candidate *candidate)
         if (rank == RANK_NONE)
             return false;
         candidate->ranks[i] = (uint8_t)rank;
-        candidate->is_dubious |= rank == RANK_DUBIOUS;
     }
     return true;
 }
 
 static bool is_better(const Candidate *a, const Candidate *b)
 {
-    if (a->is_dubious != b->is_dubious)
-        return b->is_dubious;
-    bool wins_some = false;
-    for (unsigned i = 0; i < a->signature.num_params; i++) {
-        if (a->ranks[i] > b->ranks[i])
-            return false;
-        wins_some |= a->ranks[i] < b->ranks[i];
-    }
-    return wins_some;
+    return ranks_are_better(a->ranks, b->ranks, a->signature.num_params);
 }
 
 static bool is_exact(const Candidate *candidate)

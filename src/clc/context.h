@@ -10,6 +10,7 @@ enum {
     MAX_WARNINGS = 100,
     MAX_NESTING = 256, /* of brackets, statements, types and macro calls in arguments */
     MAX_EXPR_DEPTH = 2000,
+    MAX_PARAMS = 1024,
     MAX_INCLUDE_DEPTH = 200,
     MAX_TOKEN_BYTES = 65535,
     MAX_SOURCE_BYTES = 256 << 20,   /* with every inclusion counted */

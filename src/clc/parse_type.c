@@ -1,8 +1,6 @@
 /* Parses declaration specifiers and declarators. */
 #include "clc/parser.h"
 
-enum { MAX_PARAMS = 1024 };
-
 /* The specifiers that have been read, before they make a type. */
 typedef struct Words {
     Type *named;

@@ -39,6 +39,9 @@ typedef enum ConversionRank {
 } ConversionRank;
 
 ConversionRank conversion_rank(const Expr *argument, const Type *parameter);
+/* The rule that clang takes from C++: overload `a` is better if it suits no argument worse than `b`
+ * does, and some argument better. One that would earn a warning loses to any that would not. */
+bool ranks_are_better(const uint8_t *a, const uint8_t *b, uint32_t count);
 
 /* A checked call of exactly this function. */
 Expr *expr_call(Clc *c, SourceLoc loc, Function *function, Expr **args, uint32_t count);

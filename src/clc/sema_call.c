@@ -35,21 +35,26 @@ static ConversionRank worst_rank(const Function *function, Expr **args, uint32_t
     return worst;
 }
 
-/* Whether `a` suits no argument worse than `b` does, and some better. */
+bool ranks_are_better(const uint8_t *a, const uint8_t *b, uint32_t count)
+{
+    bool wins_some = false, loses_some = false, a_warns = false, b_warns = false;
+    for (uint32_t i = 0; i < count; i++) {
+        wins_some |= a[i] < b[i];
+        loses_some |= a[i] > b[i];
+        a_warns |= a[i] == RANK_DUBIOUS;
+        b_warns |= b[i] == RANK_DUBIOUS;
+    }
+    return a_warns != b_warns ? b_warns : wins_some && !loses_some;
+}
+
 static bool suits_better(const Function *a, const Function *b, Expr **args, uint32_t count)
 {
-    bool other_is_dubious = worst_rank(b, args, count) == RANK_DUBIOUS;
-    if ((worst_rank(a, args, count) == RANK_DUBIOUS) != other_is_dubious)
-        return other_is_dubious;
-    bool is_better = false;
+    uint8_t a_ranks[MAX_PARAMS], b_ranks[MAX_PARAMS];
     for (uint32_t i = 0; i < count; i++) {
-        ConversionRank mine = conversion_rank(args[i], a->type->params[i]->type);
-        ConversionRank theirs = conversion_rank(args[i], b->type->params[i]->type);
-        if (mine > theirs)
-            return false;
-        is_better |= mine < theirs;
+        a_ranks[i] = (uint8_t)conversion_rank(args[i], a->type->params[i]->type);
+        b_ranks[i] = (uint8_t)conversion_rank(args[i], b->type->params[i]->type);
     }
-    return is_better;
+    return count && ranks_are_better(a_ranks, b_ranks, count);
 }
 
 static Expr *report_overloads(Clc *c, SourceLoc loc, const Function *first, const char *format)
