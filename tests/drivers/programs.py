@@ -15,6 +15,7 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -44,31 +45,26 @@ class Run:
     mode: str
 
 
-def suite_commands(suite: str) -> dict[str, list[str]]:
+def for_opencl_3(test: Path, scratch: Path) -> list[Path]:
+    """If the test asks for OpenCL C 2.0, a copy that builds as OpenCL C 3.0 instead."""
+    demand = b"clc_version_min: 20"
+    if demand not in test.read_bytes():
+        return []
+    copy = scratch / test.name
+    copy.write_bytes(test.read_bytes().replace(demand, b"build_options: -cl-std=CL3.0"))
+    return [copy]
+
+
+def suite_commands(suite: str, scratch: Path) -> dict[str, list[str]]:
     """The command of each test, by name. The api suite holds piglit's tests that are in C."""
     folder = SUITES[suite]
     tester = PIGLIT / "bin/cl-program-tester"
     if suite == "api":
         return {f"api/{path.name}": [str(path)]
                 for path in sorted(folder.glob("cl-*")) if path != tester}
-    return {f"{suite}/{path.relative_to(folder).with_suffix('')}": [str(tester), str(path)]
-            for path in sorted(folder.rglob("*")) if path.suffix in (".cl", ".program_test")}
-
-
-def outside_compiler(run: Run) -> str:
-    return next((mode for mode in run.mode.split("+") if mode in OUTSIDE_COMPILERS), "")
-
-
-def outside_environment(run: Run) -> dict[str, str]:
-    """What tests/outside/preload.c needs. To ocloc, plain dg2 is an early stepping."""
-    compiler = outside_compiler(run)
-    product = {"dg2": "dg2-g10"}.get(run.device, run.device) if compiler == "igc" else ""
-    cache = Path(os.environ.get("OUTSIDE_CACHE", BUILD / "tests/outside")) / (product or compiler)
-    cache.mkdir(parents=True, exist_ok=True)
-    return {"LD_PRELOAD": str(BUILD / "tests/liboutside_preload.so"),
-            "OUTSIDE_SCRIPT": str(TESTS / "outside/compile"),
-            "OUTSIDE_COMPILER": f"igc-{product}" if product else compiler,
-            "OUTSIDE_CACHE": str(cache)}
+    return {f"{suite}/{path.relative_to(folder).with_suffix('')}{suffix}": [str(tester), str(file)]
+            for path in sorted(folder.rglob("*")) if path.suffix in (".cl", ".program_test")
+            for suffix, file in zip(["", "@CL3.0"], [path, *for_opencl_3(path, scratch)])}
 
 
 def execute(run: Run, args: argparse.Namespace) -> tuple[str, str]:
@@ -143,13 +139,14 @@ def main() -> int:
     parser.add_argument("--timeout", type=float, default=120, help="seconds for one test")
     args = parser.parse_args()
 
-    runs = [Run(name, command, device, mode)
-            for device in args.devices.split(",")
-            for mode in (MODES if args.modes == "all" else args.modes.split(","))
-            for suite in args.suites.split(",")
-            for name, command in suite_commands(suite).items()
-            if not args.names or any(part in name for part in args.names)]
-    totals = report(runs, args)
+    with tempfile.TemporaryDirectory() as scratch:
+        tests = [(name, command) for suite in args.suites.split(",")
+                 for name, command in suite_commands(suite, Path(scratch)).items()
+                 if not args.names or any(part in name for part in args.names)]
+        modes = MODES if args.modes == "all" else args.modes.split(",")
+        runs = [Run(name, command, device, mode)
+                for device in args.devices.split(",") for mode in modes for name, command in tests]
+        totals = report(runs, args)
     print(f"{totals['passed']} passed, {totals['failed']} failed, {totals['skipped']} skipped")
     return 1 if totals["failed"] or not runs else 0
 

@@ -316,19 +316,13 @@ static bool shows_uip(const GenCaps *caps, const GenInst *inst)
 static void print_branch(Printer *p, uint32_t offset)
 {
     const GenInst *inst = p->inst;
-    if (!gen_has_trait(inst, GEN_TRAIT_NO_DST)) {
+    if (!gen_has_trait(inst, GEN_TRAIT_NO_DST))
         print_register(p, &inst->dst, true);
-        if (!p->caps->has_swsb)
-            print_type(p, &inst->dst);
-    }
     end_column(p, DST_COLUMN, 0);
-    if (inst->src[0].file == GEN_GRF) {
+    if (inst->src[0].file == GEN_GRF)
         print_register(p, &inst->src[0], true);
-        if (!p->caps->has_swsb)
-            print_type(p, &inst->src[0]);
-    } else {
+    else
         print_label(p->out, jump_target(inst, offset));
-    }
     end_column(p, SRC_COLUMN, 2);
     if (inst->src[0].file != GEN_GRF && shows_uip(p->caps, inst))
         print_label(p->out, (int64_t)offset + inst->uip);
