@@ -67,6 +67,22 @@ def suite_commands(suite: str, scratch: Path) -> dict[str, list[str]]:
             for suffix, file in zip(["", "@CL3.0"], [path, *for_opencl_3(path, scratch)])}
 
 
+def outside_compiler(run: Run) -> str:
+    return next((mode for mode in run.mode.split("+") if mode in OUTSIDE_COMPILERS), "")
+
+
+def outside_environment(run: Run) -> dict[str, str]:
+    """What tests/outside/preload.c needs. To ocloc, plain dg2 is an early stepping."""
+    compiler = outside_compiler(run)
+    product = {"dg2": "dg2-g10"}.get(run.device, run.device) if compiler == "igc" else ""
+    cache = Path(os.environ.get("OUTSIDE_CACHE", BUILD / "tests/outside")) / (product or compiler)
+    cache.mkdir(parents=True, exist_ok=True)
+    return {"LD_PRELOAD": str(BUILD / "tests/liboutside_preload.so"),
+            "OUTSIDE_SCRIPT": str(TESTS / "outside/compile"),
+            "OUTSIDE_COMPILER": f"igc-{product}" if product else compiler,
+            "OUTSIDE_CACHE": str(cache)}
+
+
 def execute(run: Run, args: argparse.Namespace) -> tuple[str, str]:
     """Returns the result and the output. A test with a skipped part counts as skipped."""
     switches = "verify" if run.mode == "plain" else "verify," + run.mode.replace("+", ",")
