@@ -24,7 +24,7 @@ static Cfg split_blocks(Arena *arena, const IrFunc *fn)
         if (fn->insts[v].op == IR_LABEL)
             labelled[fn->insts[v].imm] = blocks.len;
     }
-    VEC_EACH(block, blocks) {
+    VEC_EACH (block, blocks) {
         const IrInst *last = &fn->insts[block->last];
         uint32_t *to = block->successors;
         block->num_successors = 1;

@@ -9,8 +9,8 @@ typedef struct BasicBlock {
     Value first, last; /* `last` is the instruction that ends it, which may begin the next block */
     uint32_t successors[2], num_successors; /* an IF's are for true, then false */
     uint32_t *predecessors, num_predecessors;
-    uint32_t loop;      /* the header of the innermost loop around it, not counting its own */
-    uint32_t loop_size; /* for a header, the number of blocks in its loop; otherwise 0 */
+    uint32_t loop;       /* the header of the innermost loop around it, not counting its own */
+    uint32_t loop_size;  /* for a header, the number of blocks in its loop; otherwise 0 */
     bool is_irreducible; /* its loop can also be entered elsewhere */
 } BasicBlock;
 

@@ -17,7 +17,8 @@ typedef struct Node {
     uint32_t region_size; /* 0 unless it leads a region */
     uint32_t dominator;
     bool follows_end;
-    uint32_t last_follower, earlier_follower; /* the blocks whose BLOCKs open here; 0 ends the list */
+    uint32_t last_follower,
+        earlier_follower; /* the blocks whose BLOCKs open here; 0 ends the list */
     Value exit_label, loop_label;
 } Node;
 
@@ -33,7 +34,7 @@ typedef struct Structuriser {
     Arena *arena;
     Cfg cfg;
     Node *nodes;
-    uint32_t *var_of; /* one more than the variable of a value that crosses blocks */
+    uint32_t *var_of;        /* one more than the variable of a value that crosses blocks */
     uint32_t *first_phi_var; /* for a LOOP or END */
     uint32_t next_block_var;
     VEC(Task) tasks;
@@ -74,7 +75,8 @@ static void place_node(Structuriser *s, uint32_t index)
         for (uint32_t i = blocks[member].num_predecessors; i--;) {
             uint32_t from = s->nodes[blocks[member].predecessors[i]].leader;
             if (from < index)
-                node->dominator = ways_in++ ? common_dominator(s->nodes, node->dominator, from) : from;
+                node->dominator =
+                    ways_in++ ? common_dominator(s->nodes, node->dominator, from) : from;
         }
     }
     uint32_t parent = node->dominator;
@@ -94,7 +96,8 @@ static void assign_variables(Structuriser *s)
 {
     const IrFunc *old = &s->w.old;
     IrFunc *fn = s->w.b.fn;
-    for (const BasicBlock *block = s->cfg.blocks; block < s->cfg.blocks + s->cfg.num_blocks; block++) {
+    for (const BasicBlock *block = s->cfg.blocks; block < s->cfg.blocks + s->cfg.num_blocks;
+         block++) {
         s->first_phi_var[block->first - 1] = fn->num_vars;
         for (Value v = block->first; old->insts[v].op == IR_PHI; v++)
             fn->num_vars++;
@@ -115,7 +118,8 @@ static void fetch_operands(Structuriser *s, const BasicBlock *block, const IrIns
     for (uint32_t i = 0; i < inst->num_args; i++) {
         Value arg = ir_args(&s->w.old, inst)[i];
         if (s->var_of[arg] && (arg < block->first || arg > block->last))
-            s->w.r.map[arg] = ir_leaf(&s->w.b, IR_GET, ir_type_of(&s->w.old, arg), s->var_of[arg] - 1);
+            s->w.r.map[arg] =
+                ir_leaf(&s->w.b, IR_GET, ir_type_of(&s->w.old, arg), s->var_of[arg] - 1);
     }
 }
 
@@ -130,7 +134,8 @@ static void emit_code(Structuriser *s, const BasicBlock *block)
         if (v == block->last)
             break;
         if (inst->op == IR_PHI)
-            r->map[v] = ir_leaf(r->b, IR_GET, inst->type, s->first_phi_var[block->first - 1] + inst->imm);
+            r->map[v] =
+                ir_leaf(r->b, IR_GET, inst->type, s->first_phi_var[block->first - 1] + inst->imm);
         else if (inst->op != IR_BLOCK)
             rewrite_range(r, v, v + 1);
         if (s->var_of[v])
@@ -225,7 +230,8 @@ static void emit_branch(Structuriser *s, uint32_t index)
     Builder *b = &s->w.b;
     const BasicBlock *block = &s->cfg.blocks[index];
     Value condition = rewrite_arg(&s->w.r, block->last, 0);
-    bool swaps = !is_jump(s, index, block->successors[0]) && is_jump(s, index, block->successors[1]);
+    bool swaps =
+        !is_jump(s, index, block->successors[0]) && is_jump(s, index, block->successors[1]);
     uint32_t first = block->successors[swaps], second = block->successors[!swaps];
     /* After a mere jump the other way needs no arm, which keeps long chains flat. */
     bool is_guard = is_jump(s, index, first);
@@ -253,9 +259,10 @@ static void emit_node(Structuriser *s, uint32_t index)
         push(s, TASK_END, 0, 0);
     }
     for (; follower; follower = s->nodes[follower].earlier_follower) {
-        bool is_first_after_loop =
-            block->loop_size && follower >= after_loop && s->nodes[follower].earlier_follower < after_loop;
-        open_for_follower(s, follower, is_first_after_loop ? open_loop(s, index) : ir_block(&s->w.b));
+        bool is_first_after_loop = block->loop_size && follower >= after_loop &&
+                                   s->nodes[follower].earlier_follower < after_loop;
+        open_for_follower(s, follower,
+                          is_first_after_loop ? open_loop(s, index) : ir_block(&s->w.b));
     }
     if (s->nodes[index].region_size) {
         emit_region(s, index);

@@ -1,7 +1,10 @@
 #include "opt/alias.h"
 
 enum { MAX_OBJECT_SEARCH = 8 };
-enum { SHARED_SPACES = 1 << SPACE_GLOBAL | 1 << SPACE_LOCAL, ALL_SPACES = SHARED_SPACES | 1 << SPACE_PRIVATE };
+enum {
+    SHARED_SPACES = 1 << SPACE_GLOBAL | 1 << SPACE_LOCAL,
+    ALL_SPACES = SHARED_SPACES | 1 << SPACE_PRIVATE
+};
 
 static unsigned spaces_of(const IrFunc *fn, Value pointer)
 {
@@ -67,7 +70,8 @@ Location alias_location(const IrModule *module, const IrFunc *fn, Value v)
 static bool is_unshared_argument(const IrFunc *fn, const IrInst *object)
 {
     return object->op == IR_PARAM && fn->kernel &&
-           (object->type == IR_PTR_LOCAL || fn->kernel->args[object->imm].qualifiers & QUALIFIER_RESTRICT);
+           (object->type == IR_PTR_LOCAL ||
+            fn->kernel->args[object->imm].qualifiers & QUALIFIER_RESTRICT);
 }
 
 bool alias_may_overlap(const IrFunc *fn, const Location *x, const Location *y)
@@ -79,12 +83,14 @@ bool alias_may_overlap(const IrFunc *fn, const Location *x, const Location *y)
     if (!x->object || !y->object || x->object == y->object)
         return true;
     const IrInst *first = &fn->insts[x->object], *second = &fn->insts[y->object];
-    if (first->op == IR_SLOT || second->op == IR_SLOT || (first->op == IR_GLOBAL && second->op == IR_GLOBAL))
+    if (first->op == IR_SLOT || second->op == IR_SLOT ||
+        (first->op == IR_GLOBAL && second->op == IR_GLOBAL))
         return false;
     return !is_unshared_argument(fn, first) && !is_unshared_argument(fn, second);
 }
 
-bool history_overlaps(const History *history, const IrFunc *fn, uint32_t since, const Location *location)
+bool history_overlaps(const History *history, const IrFunc *fn, uint32_t since,
+                      const Location *location)
 {
     if (history->count - since > HISTORY_LENGTH)
         return location->spaces;

@@ -104,7 +104,7 @@ static void find_touches(Promoter *p)
 static void find_lives(Promoter *p, uint32_t num_vars)
 {
     const IrFunc *fn = &p->w.old;
-    VEC_EACH(touch, p->touches) {
+    VEC_EACH (touch, p->touches) {
         for (Life *life = &p->lives[touch->first]; life <= &p->lives[touch->last]; life++) {
             if (!life->last && touch->replaces)
                 *life = (Life){.first = touch->at, .first_arm = touch->arm};
@@ -135,7 +135,8 @@ static void place_phis(Promoter *p, const Touch *touch, uint32_t var)
 {
     const IrFunc *fn = &p->w.old;
     Life *life = &p->lives[var];
-    for (Value opener = opener_of_arm(fn, touch->arm); opener > MAX(life->first, life->last_write);) {
+    for (Value opener = opener_of_arm(fn, touch->arm);
+         opener > MAX(life->first, life->last_write);) {
         PhiVars *phis = p->phi_vars[opener];
         if (fn->insts[opener].op == IR_LOOP)
             add_var(p, &phis->at_top, &phis->num_at_top, var);
@@ -192,7 +193,8 @@ static Value read_bytes(Promoter *p, const SlotLayout *layout, int32_t offset, I
             return reinterpret(b, type, get(p, var));
         if (size == 8) {
             Value low = read_bytes(p, layout, offset, IR_I32);
-            return reinterpret(b, type, ir_binary(b, IR_PACK, low, read_bytes(p, layout, offset + 4, IR_I32)));
+            return reinterpret(
+                b, type, ir_binary(b, IR_PACK, low, read_bytes(p, layout, offset + 4, IR_I32)));
         }
         Value part = shift_bytes(b, get(p, var), piece.offset - offset, (uint32_t)size);
         sum = sum ? ir_binary(b, IR_OR, sum, part) : part;
@@ -225,7 +227,8 @@ static void write_bytes(Promoter *p, const SlotLayout *layout, int32_t offset, V
 static Value offset_in_slot(Promoter *p, Value pointer)
 {
     int32_t offset = p->plan.places[pointer].offset;
-    return offset == UNKNOWN_OFFSET ? p->w.r.map[pointer] : ir_const(&p->w.b, IR_I32, (uint32_t)offset);
+    return offset == UNKNOWN_OFFSET ? p->w.r.map[pointer]
+                                    : ir_const(&p->w.b, IR_I32, (uint32_t)offset);
 }
 
 /* An access at an unknown offset tries each one that it could have. */
@@ -235,7 +238,8 @@ static void promote_access(Promoter *p, Value v, const SlotLayout *layout)
     const IrInst *inst = &p->w.old.insts[v];
     const Value *args = ir_args(&p->w.old, inst);
     IrType type = ir_access_type(&p->w.old, inst);
-    int32_t size = (int32_t)ir_type_bytes(p->module, type), count = (int32_t)ir_access_components(inst);
+    int32_t size = (int32_t)ir_type_bytes(p->module, type),
+            count = (int32_t)ir_access_components(inst);
     int32_t known = p->plan.places[args[0]].offset;
     bool is_known = known != UNKNOWN_OFFSET;
     int32_t last = is_known ? known : (int32_t)layout->size - size * count;
@@ -243,7 +247,8 @@ static void promote_access(Promoter *p, Value v, const SlotLayout *layout)
     for (int32_t at = is_known ? known : 0; at <= last; at += slots_index_step(layout, inst)) {
         Value is_here = is_known ? NO_VALUE : ir_binary_imm(b, IR_IEQ, p->w.r.map[args[0]], at);
         for (int32_t i = 0; i < count; i++) {
-            Value old = inst->op == IR_LOAD || is_here ? read_bytes(p, layout, at + i * size, type) : 0;
+            Value old =
+                inst->op == IR_LOAD || is_here ? read_bytes(p, layout, at + i * size, type) : 0;
             if (inst->op == IR_LOAD) {
                 loaded[i] = loaded[i] ? ir_ternary(b, IR_SELECT, is_here, old, loaded[i]) : old;
                 continue;
@@ -279,21 +284,25 @@ static void promote_block_move(Promoter *p, Value v)
     int32_t from_offset = p->plan.places[inst->args[1]].offset;
     uint32_t size = slots_access_size(p->module, r->old, inst);
     for (uint32_t done = 0, step; done < size; done += step) {
-        IrType type = chunk_type(p, to ? to : from, (to ? to_offset : from_offset) + done, size - done);
+        IrType type =
+            chunk_type(p, to ? to : from, (to ? to_offset : from_offset) + done, size - done);
         uint32_t common = done | ir_access_align(inst), access = ir_access(1, common & -common);
         step = ir_type_bytes(p->module, type);
         Value value;
         if (inst->op == IR_FILL)
-            value = ir_binary_imm(b, IR_IMUL, ir_resize(b, ir_int_type(step), rewrite_arg(r, v, 1), false),
+            value = ir_binary_imm(b, IR_IMUL,
+                                  ir_resize(b, ir_int_type(step), rewrite_arg(r, v, 1), false),
                                   UINT64_MAX / 0xff);
         else if (from)
             value = read_bytes(p, from, from_offset + done, type);
         else
-            ir_load(b, type, ir_binary_imm(b, IR_PTR_ADD, rewrite_arg(r, v, 1), done), access, 0, &value);
+            ir_load(b, type, ir_binary_imm(b, IR_PTR_ADD, rewrite_arg(r, v, 1), done), access, 0,
+                    &value);
         if (to)
             write_bytes(p, to, to_offset + done, value);
         else
-            ir_store(b, ir_binary_imm(b, IR_PTR_ADD, rewrite_arg(r, v, 0), done), &value, access, 0);
+            ir_store(b, ir_binary_imm(b, IR_PTR_ADD, rewrite_arg(r, v, 0), done), &value, access,
+                     0);
     }
 }
 
@@ -310,7 +319,8 @@ static bool promote_memory(Promoter *p, Value v)
     case IR_COPY:
     case IR_FILL: promote_block_move(p, v); break;
     case IR_FORGET:
-        for (uint32_t at = 0; at < layout->size; at += p->plan.pieces.data[layout->piece_at[at]].size)
+        for (uint32_t at = 0; at < layout->size;
+             at += p->plan.pieces.data[layout->piece_at[at]].size)
             set(p, layout->piece_at[at], NO_VALUE);
         break;
     default:
@@ -319,7 +329,8 @@ static bool promote_memory(Promoter *p, Value v)
         /* A pointer into a promoted slot is mapped to its offset. */
         Value offset = offset_in_slot(p, inst->args[0]);
         if (inst->op == IR_PTR_ADD)
-            offset = ir_binary(b, IR_IADD, offset, ir_resize(b, IR_I32, rewrite_arg(&p->w.r, v, 1), true));
+            offset = ir_binary(b, IR_IADD, offset,
+                               ir_resize(b, IR_I32, rewrite_arg(&p->w.r, v, 1), true));
         p->w.r.map[v] = offset;
     }
     return true;
@@ -443,7 +454,7 @@ static bool promote(IrModule *module, IrFunc *fn, const IrEnv *env, bool allow_i
             p.types[i] = p.plan.pieces.data[i].type;
         find_touches(&p);
         find_lives(&p, num_vars);
-        VEC_EACH(touch, p.touches)
+        VEC_EACH (touch, p.touches)
             for (uint32_t var = touch->first; touch->writes && var <= touch->last; var++)
                 place_phis(&p, touch, var);
         copy_function(&p);

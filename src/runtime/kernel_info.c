@@ -58,7 +58,8 @@ cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info na
     TRY(object_check(kernel, OBJECT_KERNEL, NULL));
     REQUIRE(index < kernel->info->num_args, CL_INVALID_ARG_INDEX);
     const KernelArg *arg = &kernel->info->args[index];
-    REQUIRE(*arg->name && program_shows_arg_info(kernel->program), CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
+    REQUIRE(*arg->name && program_shows_arg_info(kernel->program),
+            CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
     Reply reply = {size, value, size_ret};
     switch (name) {
     case CL_KERNEL_ARG_NAME: return reply_string(reply, arg->name);

@@ -60,7 +60,8 @@ static void try_program(Job *job, void *context)
     KernelArg args[] = {{.kind = ARG_POINTER}, {.kind = ARG_SAMPLER}, {.kind = ARG_SAMPLER}};
     KernelInfo kernel = {.args = args, .num_args = 3};
     VEC_LAST(module->funcs)->kernel = &kernel;
-    TargetDesc target = {.pointer_bytes = 8, .has_calls = true, .has_small_buffers = trial->number % 2};
+    TargetDesc target = {
+        .pointer_bytes = 8, .has_calls = true, .has_small_buffers = trial->number % 2};
     opt_module(module, &(IrEnv){.target = &target});
     if (trial->through_text)
         module = reread(module);

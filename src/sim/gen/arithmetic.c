@@ -34,7 +34,8 @@ static Range range_of(const GenOperand *operand)
         !(operand->imm >> (type_bits(operand->type) - 1)))
         return (Range){log2_u64(operand->imm | 1) + 1, false};
     bool may_grow = operand->negate || operand->abs;
-    return (Range){type_bits(operand->type) - (is_signed && !may_grow), is_signed || operand->negate};
+    return (Range){type_bits(operand->type) - (is_signed && !may_grow),
+                   is_signed || operand->negate};
 }
 
 static Range range_of_sources(const GenInst *gen)
@@ -504,7 +505,8 @@ static Value float_operation(Binder *b)
 static void bind_half_conversion(Binder *b)
 {
     if (b->gen->op == GEN_F16TO32) {
-        finish(b, bind_convert(b, retyped(read_as(b, &b->gen->src[0], GEN_UW), GEN_HF), GEN_F), true);
+        finish(b, bind_convert(b, retyped(read_as(b, &b->gen->src[0], GEN_UW), GEN_HF), GEN_F),
+               true);
     } else {
         Value half = retyped(bind_convert(b, source(b, 0, GEN_F), GEN_HF), GEN_UW);
         bind_write(b, &b->gen->dst, bind_convert(b, half, b->gen->dst.type & 3));

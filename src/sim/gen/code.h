@@ -51,7 +51,7 @@ typedef struct Code {
     const char *name;
     uint32_t register_bytes; /* of the general registers that the kernel asked for */
     uint32_t num_branches;
-    VEC(Inst) insts;         /* by address; each section ends with an illegal instruction */
+    VEC(Inst) insts; /* by address; each section ends with an illegal instruction */
 } Code;
 
 /* Appends a section's instructions. These two fail the job at the first that breaks a rule. */

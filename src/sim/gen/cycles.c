@@ -32,7 +32,8 @@ static Timing time_send(const Costs *costs, const Inst *inst)
     else if (send->sfid >= GEN_SFID_TGM)
         latency = costs->lsc;
     /* Each register of the payload and of the response takes a cycle. */
-    return (Timing){costs->issue + sent, costs->send_read + sent, latency + sent + gen_send_dst_regs(send)};
+    return (Timing){costs->issue + sent, costs->send_read + sent,
+                    latency + sent + gen_send_dst_regs(send)};
 }
 
 static bool takes_two_passes(const GenInst *gen)
@@ -60,18 +61,23 @@ static Timing time_instruction(const Code *code, const Costs *costs, const GenIn
     unsigned lane_bytes = gen->dst.type == GEN_HF && gen->src[0].type == GEN_HF ? 2 : 4;
     bool is_gather = false;
     for (unsigned i = 0; i < gen_ops[gen->op].num_srcs; i++) {
-        lane_bytes = MAX(lane_bytes, MAX(gen_type_bytes(gen->src[i].type), gen_type_bytes(gen->dst.type)));
+        lane_bytes =
+            MAX(lane_bytes, MAX(gen_type_bytes(gen->src[i].type), gen_type_bytes(gen->dst.type)));
         is_gather |= gen->src[i].indirect && gen->src[i].vstride == GEN_VSTRIDE_PER_ROW;
     }
-    unsigned passes = is_gather ? gen->exec_size : MAX(gen->exec_size * lane_bytes / code->caps->reg_bytes, 1u);
+    unsigned passes =
+        is_gather ? gen->exec_size : MAX(gen->exec_size * lane_bytes / code->caps->reg_bytes, 1u);
     if (costs == &before_xe && takes_two_passes(gen))
         passes *= 2;
     if (gen->op == GEN_MATH)
-        return (Timing){passes * costs->math_issue, 0, costs->math + (passes - 1) * costs->math_issue};
+        return (Timing){passes * costs->math_issue, 0,
+                        costs->math + (passes - 1) * costs->math_issue};
     unsigned kind = gen->dst.file == GEN_ARF ? gen->dst.reg & 0xf0 : GEN_ARF_NULL;
-    unsigned latency = kind == GEN_ARF_ACC                        ? costs->accumulator
-                       : kind != GEN_ARF_NULL || (gen->condition && gen->op != GEN_SEL && gen->op != GEN_CSEL) ? costs->flag
-                                                                  : costs->alu;
+    unsigned latency =
+        kind == GEN_ARF_ACC ? costs->accumulator
+        : kind != GEN_ARF_NULL || (gen->condition && gen->op != GEN_SEL && gen->op != GEN_CSEL)
+            ? costs->flag
+            : costs->alu;
     return (Timing){passes * costs->issue, 0, latency + (passes - 1) * costs->issue};
 }
 
@@ -92,7 +98,8 @@ static Span registers_of(const Code *code, const GenInst *gen, const GenOperand 
         return one_arf(operand->reg);
     Footprint bytes = footprint_of(code->caps, gen, operand);
     unsigned shift = log2_u64(code->caps->reg_bytes);
-    return (Span){bytes.start >> shift, MIN((bytes.end + code->caps->reg_bytes - 1u) >> shift, 256)};
+    return (Span){bytes.start >> shift,
+                  MIN((bytes.end + code->caps->reg_bytes - 1u) >> shift, 256)};
 }
 
 static void await(Timeline *time, const uint64_t *times, Span span)
@@ -113,7 +120,8 @@ static void await_annotation(Timeline *time, const Code *code, const GenInst *ge
     EACH_LANE (pipe, waits.pipes)
         time->now = MAX(time->now, time->in_pipes[pipe][(gen->swsb.distance - 1) % 7]);
     EACH_LANE (token, waits.reads)
-        time->now = MAX(time->now, (waits.finishes >> token & 1 ? time->token_finished : time->token_read)[token]);
+        time->now = MAX(time->now, (waits.finishes >> token & 1 ? time->token_finished
+                                                                : time->token_read)[token]);
 }
 
 static void note_annotation(Timeline *time, const Code *code, const GenInst *gen, Timing timing)

@@ -9,10 +9,11 @@ enum { FIRST_VECTOR_TYPE = 9 };
 static const struct {
     uint8_t kind, bytes;
 } types[] = {
-    [1] = {PRINTF_INTEGER, 1}, {PRINTF_INTEGER, 2}, {PRINTF_INTEGER, 4}, {PRINTF_FLOAT, 4},
-    {PRINTF_STRING, 8}, {PRINTF_INTEGER, 8}, {PRINTF_INTEGER, 8}, {PRINTF_FLOAT, 8},
-    [FIRST_VECTOR_TYPE] = {PRINTF_INTEGER, 1}, {PRINTF_INTEGER, 2}, {PRINTF_INTEGER, 4},
-    {PRINTF_INTEGER, 8}, {PRINTF_FLOAT, 4}, {PRINTF_FLOAT, 8},
+    [1] = {PRINTF_INTEGER, 1}, {PRINTF_INTEGER, 2}, {PRINTF_INTEGER, 4},
+    {PRINTF_FLOAT, 4},         {PRINTF_STRING, 8},  {PRINTF_INTEGER, 8},
+    {PRINTF_INTEGER, 8},       {PRINTF_FLOAT, 8},   [FIRST_VECTOR_TYPE] = {PRINTF_INTEGER, 1},
+    {PRINTF_INTEGER, 2},       {PRINTF_INTEGER, 4}, {PRINTF_INTEGER, 8},
+    {PRINTF_FLOAT, 4},         {PRINTF_FLOAT, 8},
 };
 
 typedef struct Translator {
@@ -30,7 +31,8 @@ static bool take(Translator *t, void *to, size_t size)
     return true;
 }
 
-static void append_item(Translator *t, PrintfKind kind, unsigned bytes, uint32_t count, const void *data)
+static void append_item(Translator *t, PrintfKind kind, unsigned bytes, uint32_t count,
+                        const void *data)
 {
     buffer_append(&t->out, &(uint32_t){printf_item(kind, bytes, count)}, 4);
     buffer_append(&t->out, data, bytes * count);
@@ -47,7 +49,8 @@ static const char *translate_string(Translator *t)
     if (!region || !region_holds(region, address, 1))
         return NULL;
     const char *text = (const char *)region->data + (address - region->address);
-    const char *end = memchr(text, 0, MIN(region->address + region->size - address, PRINTF_BUFFER_BYTES));
+    const char *end =
+        memchr(text, 0, MIN(region->address + region->size - address, PRINTF_BUFFER_BYTES));
     if (end)
         append_item(t, PRINTF_STRING, 1, (uint32_t)(end + 1 - text), text);
     return end ? text : NULL;

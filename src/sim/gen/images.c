@@ -16,8 +16,9 @@ static void read_coordinates(const Request *r, const uint8_t rows[3], unsigned l
 {
     size_t row_bytes = request_row_bytes(r, 4);
     for (unsigned i = 0; i < 3; i++)
-        store32((uint8_t *)out + 4 * i,
-                rows[i] < r->message->count ? load32(r->addresses + rows[i] * row_bytes + 4 * lane) : 0);
+        store32((uint8_t *)out + 4 * i, rows[i] < r->message->count
+                                            ? load32(r->addresses + rows[i] * row_bytes + 4 * lane)
+                                            : 0);
 }
 
 static void respond(const Request *r, uint32_t mask, unsigned channels, const Color *colors)
@@ -30,7 +31,8 @@ static void respond(const Request *r, uint32_t mask, unsigned channels, const Co
     }
 }
 
-static void write_pixel(const Request *r, const ImageView *image, unsigned lane, const int32_t at[3])
+static void write_pixel(const Request *r, const ImageView *image, unsigned lane,
+                        const int32_t at[3])
 {
     void *pixel = texture_pixel(image, at);
     if (!pixel) {
@@ -55,7 +57,8 @@ void serve_typed(const Request *r)
     const ImageView *image = image_of(r);
     uint32_t mask = r->mask & (uint32_t)low_mask(m->lanes);
     if (m->access == GEN_ATOMIC)
-        thread_fault(r->thread, r->inst, WHOLE_THREAD, "needs atomics on images, which the simulator lacks");
+        thread_fault(r->thread, r->inst, WHOLE_THREAD,
+                     "needs atomics on images, which the simulator lacks");
     if (m->kind == GEN_MSG_TYPED) {
         /* The message picks its half of the sixteen channels that the instruction lies in. */
         unsigned first = m->high_lanes ? 8 : 0;
@@ -84,7 +87,8 @@ static uint32_t sampler_of(const Request *r)
     if (r->header)
         index += load32(r->header + 12) / SAMPLER_STATE_BYTES;
     if (index >= MAX_SAMPLERS || !(dispatch->samplers[index] & SAMPLER_IS_BOUND))
-        thread_fault(r->thread, r->inst, WHOLE_THREAD, "uses sampler %u, which is not bound", index);
+        thread_fault(r->thread, r->inst, WHOLE_THREAD, "uses sampler %u, which is not bound",
+                     index);
     return dispatch->samplers[index];
 }
 
@@ -99,7 +103,8 @@ static unsigned sampled_channels(const Request *r)
                      "asks the sampler for channels 0x%x, which do not match the response's length",
                      channels);
     if (control & 0xfff)
-        thread_fault(r->thread, r->inst, WHOLE_THREAD, "needs texel offsets, which the simulator lacks");
+        thread_fault(r->thread, r->inst, WHOLE_THREAD,
+                     "needs texel offsets, which the simulator lacks");
     return channels;
 }
 
@@ -114,7 +119,8 @@ void serve_sampler(const Request *r)
     if (m->op == GEN_SAMPLE_L)
         memcpy(rows, (uint8_t[]){1, 2, 3}, 3);
     else if (m->op == GEN_SAMPLE_LD)
-        memcpy(rows, (uint8_t[]){0, r->thread->group->code->model.load_has_lod_second ? 2 : 1, 3}, 3);
+        memcpy(rows, (uint8_t[]){0, r->thread->group->code->model.load_has_lod_second ? 2 : 1, 3},
+               3);
 
     Color colors[MAX_LANES];
     EACH_LANE (lane, mask) {
@@ -124,7 +130,8 @@ void serve_sampler(const Request *r)
             colors[lane].u[3] = 1; /* the number of mipmap levels */
             texture_extent(image, colors[lane].u);
         } else {
-            colors[lane] = loads ? texture_fetch(image, at.i) : texture_sample(image, sampler, at.f);
+            colors[lane] =
+                loads ? texture_fetch(image, at.i) : texture_sample(image, sampler, at.f);
         }
     }
     respond(r, mask, sampled_channels(r), colors);

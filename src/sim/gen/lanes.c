@@ -130,7 +130,8 @@ static const uint32_t lane_bits[8] = {1, 2, 4, 8, 16, 32, 64, 128};
 
 #define DENORMAL_BIT(x) \
     _Generic(x, float : CONTROL_FLOAT_DENORMALS, double : CONTROL_DOUBLE_DENORMALS, default : 0)
-#define FLUSHED(x) _Generic(x, float : flush_float, double : flush_double, default : flush_double)(x)
+#define FLUSHED(x) \
+    _Generic(x, float : flush_float, double : flush_double, default : flush_double)(x)
 
 static inline float flush_float(float x)
 {
@@ -142,60 +143,60 @@ static inline double flush_double(double x)
     return fabs(x) < DBL_MIN ? copysign(0.0, x) : x;
 }
 
-#define FLUSH(vector)                                   \
+#define FLUSH(vector)                                    \
     if (UNLIKELY(DENORMAL_BIT(vector[0]) & ~t->control)) \
     EACH_IN_CHUNK vector[i] = FLUSHED(vector[i])
 
 /* The loads of inputs that an expression does not use are optimised away. */
-#define LOAD(vector, n)                                                                \
-    Inputs vector;                                                                     \
-    if (step->shapes[n] == SHAPE_VECTOR) {                                             \
-        vector = *(const Inputs *)(t->file + step->src[n] + first * sizeof(In));       \
-    } else {                                                                           \
-        In scalar = (In)(int64_t)step->immediate;                                      \
-        if (step->shapes[n] == SHAPE_SCALAR)                                           \
-            memcpy(&scalar, t->file + step->src[n], sizeof scalar);                    \
-        else if (sizeof scalar <= sizeof step->immediate)                              \
+#define LOAD(vector, n)                                                                    \
+    Inputs vector;                                                                         \
+    if (step->shapes[n] == SHAPE_VECTOR) {                                                 \
+        vector = *(const Inputs *)(t->file + step->src[n] + first * sizeof(In));           \
+    } else {                                                                               \
+        In scalar = (In)(int64_t)step->immediate;                                          \
+        if (step->shapes[n] == SHAPE_SCALAR)                                               \
+            memcpy(&scalar, t->file + step->src[n], sizeof scalar);                        \
+        else if (sizeof scalar <= sizeof step->immediate)                                  \
             memcpy(&scalar, &step->immediate, MIN(sizeof scalar, sizeof step->immediate)); \
-        EACH_IN_CHUNK vector[i] = scalar;                                              \
-    }                                                                                  \
+        EACH_IN_CHUNK vector[i] = scalar;                                                  \
+    }                                                                                      \
     FLUSH(vector)
 
-#define LANE_VARIABLES                                                         \
-    __attribute__((unused)) In a = as[i], b = bs[i], c = cs[i];                \
-    __attribute__((unused)) uint32_t lane = first + i, detail = step->detail,  \
+#define LANE_VARIABLES                                                        \
+    __attribute__((unused)) In a = as[i], b = bs[i], c = cs[i];               \
+    __attribute__((unused)) uint32_t lane = first + i, detail = step->detail, \
                                      truth = t->truth >> first & lane_bits[i]
 
-#define DEFINE_MAP(type, T, name, Result, expression)                          \
-    static const Step *name##_##type(Thread *t, const Step *step)              \
-    {                                                                          \
-        typedef T In;                                                          \
-        enum { N = CHUNK(In, Result) };                                        \
-        typedef VECTOR_OF(In) Inputs;                                          \
-        typedef VECTOR_OF(Result) Results;                                     \
-        uint32_t mask = step_mask(t, step);                                    \
-        for (unsigned first = 0; mask; first += N, mask >>= N) {               \
-            LOAD(as, 0);                                                       \
-            LOAD(bs, 1);                                                       \
-            LOAD(cs, 2);                                                       \
+#define DEFINE_MAP(type, T, name, Result, expression)                                         \
+    static const Step *name##_##type(Thread *t, const Step *step)                             \
+    {                                                                                         \
+        typedef T In;                                                                         \
+        enum { N = CHUNK(In, Result) };                                                       \
+        typedef VECTOR_OF(In) Inputs;                                                         \
+        typedef VECTOR_OF(Result) Results;                                                    \
+        uint32_t mask = step_mask(t, step);                                                   \
+        for (unsigned first = 0; mask; first += N, mask >>= N) {                              \
+            LOAD(as, 0);                                                                      \
+            LOAD(bs, 1);                                                                      \
+            LOAD(cs, 2);                                                                      \
             Results results, *to = (Results *)(t->file + step->dst + first * sizeof(Result)); \
-            EACH_IN_CHUNK                                                      \
-            {                                                                  \
-                LANE_VARIABLES;                                                \
-                results[i] = (Result)(expression);                             \
-            }                                                                  \
-            FLUSH(results);                                                    \
-            if (mask == 1) {                                                   \
-                (*to)[0] = results[0];                                         \
-                break;                                                         \
-            }                                                                  \
-            if (~mask & low_mask(N)) {                                         \
-                Results old = *to;                                             \
-                EACH_IN_CHUNK results[i] = mask & lane_bits[i] ? results[i] : old[i]; \
-            }                                                                  \
-            *to = results;                                                     \
-        }                                                                      \
-        return step + 1;                                                       \
+            EACH_IN_CHUNK                                                                     \
+            {                                                                                 \
+                LANE_VARIABLES;                                                               \
+                results[i] = (Result)(expression);                                            \
+            }                                                                                 \
+            FLUSH(results);                                                                   \
+            if (mask == 1) {                                                                  \
+                (*to)[0] = results[0];                                                        \
+                break;                                                                        \
+            }                                                                                 \
+            if (~mask & low_mask(N)) {                                                        \
+                Results old = *to;                                                            \
+                EACH_IN_CHUNK results[i] = mask & lane_bits[i] ? results[i] : old[i];         \
+            }                                                                                 \
+            *to = results;                                                                    \
+        }                                                                                     \
+        return step + 1;                                                                      \
     }
 
 static inline const Step *set_flag(Thread *t, const Step *step, uint32_t truth)
@@ -206,25 +207,25 @@ static inline const Step *set_flag(Thread *t, const Step *step, uint32_t truth)
     return step + 1;
 }
 
-#define DEFINE_TEST(type, T, name, expression)                       \
-    static const Step *name##_##type(Thread *t, const Step *step)    \
-    {                                                                \
-        typedef T In;                                                \
-        enum { N = CHUNK(In, In) };                                  \
-        typedef VECTOR_OF(In) Inputs;                                \
-        uint32_t all = 0;                                            \
-        for (unsigned first = 0; first < step->lanes; first += N) {  \
-            LOAD(as, 0);                                             \
-            LOAD(bs, 1);                                             \
-            uint32_t bits = 0;                                       \
-            EACH_IN_CHUNK                                            \
-            {                                                        \
-                In a = as[i], b = bs[i];                             \
-                bits |= -(uint32_t)(expression) & lane_bits[i];      \
-            }                                                        \
-            all |= bits << first;                                    \
-        }                                                            \
-        return set_flag(t, step, all);                               \
+#define DEFINE_TEST(type, T, name, expression)                      \
+    static const Step *name##_##type(Thread *t, const Step *step)   \
+    {                                                               \
+        typedef T In;                                               \
+        enum { N = CHUNK(In, In) };                                 \
+        typedef VECTOR_OF(In) Inputs;                               \
+        uint32_t all = 0;                                           \
+        for (unsigned first = 0; first < step->lanes; first += N) { \
+            LOAD(as, 0);                                            \
+            LOAD(bs, 1);                                            \
+            uint32_t bits = 0;                                      \
+            EACH_IN_CHUNK                                           \
+            {                                                       \
+                In a = as[i], b = bs[i];                            \
+                bits |= -(uint32_t)(expression)&lane_bits[i];       \
+            }                                                       \
+            all |= bits << first;                                   \
+        }                                                           \
+        return set_flag(t, step, all);                              \
     }
 
 /* One expression serves every type, so some of its conversions narrow. */
@@ -237,13 +238,13 @@ static inline const Step *set_flag(Thread *t, const Step *step, uint32_t truth)
 #undef MAP
 #undef TEST
 
-#define CASE(type, T, name) \
-    case GEN_##type: return name##_##type;
-#define MAP(name, TYPES, ...)                     \
-    case DO_##name:                               \
-        switch (type) {                           \
-            TYPES(CASE, do_##name)                \
-        }                                         \
+#define CASE(type, T, name)                                          \
+    case GEN_##type:                                                 \
+        return name##_##type;                                        \
+#define MAP(name, TYPES, ...) case DO_##name : switch (type) \
+        {                                                            \
+            TYPES(CASE, do_##name)                                   \
+        }                                                            \
         break;
 #define TEST MAP
 

@@ -149,7 +149,8 @@ static void launch_in_job(Job *job, void *context)
     for (unsigned i = 0; i < pool_size(); i++)
         run->workers[i] = (Worker){.failed_group = SIZE_MAX};
     MemoryRange printf_buffer = run->launch->printf_buffer;
-    bool prints_as_igc = d->kernel->info.uses_printf && printf_buffer.size >= PRINTF_HEADER_BYTES && program->zebin->sections[ZEBIN_STRINGS].size;
+    bool prints_as_igc = d->kernel->info.uses_printf && printf_buffer.size >= PRINTF_HEADER_BYTES &&
+                         program->zebin->sections[ZEBIN_STRINGS].size;
     uint32_t printf_start = prints_as_igc ? load32(printf_buffer.data) : 0;
 
     pool_run(run_groups, run, d->num_groups[0] * d->num_groups[1] * d->num_groups[2],

@@ -12,9 +12,10 @@ static Strides strides_of(const GenOperand *operand, bool is_destination)
     unsigned bytes = gen_type_bytes(operand->type);
     if (is_destination)
         return (Strides){.row = (uint16_t)(operand->hstride * bytes)};
-    return (Strides){(uint16_t)(operand->hstride * bytes),
-                     (uint16_t)(operand->vstride == GEN_VSTRIDE_PER_ROW ? 0 : operand->vstride * bytes),
-                     (uint8_t)log2_u64(operand->width | 1)};
+    return (Strides){
+        (uint16_t)(operand->hstride * bytes),
+        (uint16_t)(operand->vstride == GEN_VSTRIDE_PER_ROW ? 0 : operand->vstride * bytes),
+        (uint8_t)log2_u64(operand->width | 1)};
 }
 
 static inline unsigned lane_offset(Strides strides, unsigned lane)
@@ -34,23 +35,24 @@ static int even_stride(Strides strides, unsigned lanes)
                : -1;
 }
 
-#define DEFINE_MOVES(bytes)                                                                  \
-    static const Step *gather_##bytes(Thread *t, const Step *step)                           \
-    {                                                                                        \
-        Strides strides;                                                                     \
-        memcpy(&strides, &step->immediate, sizeof strides);                                  \
-        uint8_t *to = t->file + step->dst, *from = t->file + step->src[0];                   \
-        for (unsigned lane = 0, lanes = step->lanes; lane < lanes; lane++)                   \
-            memcpy(to + lane * bytes, from + lane_offset(strides, lane), bytes);             \
-        return step + 1;                                                                     \
-    }                                                                                        \
-    static const Step *scatter_##bytes(Thread *t, const Step *step)                          \
-    {                                                                                        \
-        uint8_t *to = t->file + step->dst, *from = t->file + step->src[0];                   \
-        size_t to_stride = step->detail, from_stride = step->shapes[0] == SHAPE_VECTOR ? bytes : 0; \
-        EACH_LANE (lane, step_mask(t, step))                                                 \
-            memmove(to + lane * to_stride, from + lane * from_stride, bytes);                \
-        return step + 1;                                                                     \
+#define DEFINE_MOVES(bytes)                                                      \
+    static const Step *gather_##bytes(Thread *t, const Step *step)               \
+    {                                                                            \
+        Strides strides;                                                         \
+        memcpy(&strides, &step->immediate, sizeof strides);                      \
+        uint8_t *to = t->file + step->dst, *from = t->file + step->src[0];       \
+        for (unsigned lane = 0, lanes = step->lanes; lane < lanes; lane++)       \
+            memcpy(to + lane * bytes, from + lane_offset(strides, lane), bytes); \
+        return step + 1;                                                         \
+    }                                                                            \
+    static const Step *scatter_##bytes(Thread *t, const Step *step)              \
+    {                                                                            \
+        uint8_t *to = t->file + step->dst, *from = t->file + step->src[0];       \
+        size_t to_stride = step->detail,                                         \
+               from_stride = step->shapes[0] == SHAPE_VECTOR ? bytes : 0;        \
+        EACH_LANE (lane, step_mask(t, step))                                     \
+            memmove(to + lane * to_stride, from + lane * from_stride, bytes);    \
+        return step + 1;                                                         \
     }
 
 DEFINE_MOVES(1)
@@ -96,7 +98,8 @@ static const Step *scatter_indirect(Thread *t, const Step *step)
     size_t bytes = gen_type_bytes(destination->type);
     EACH_LANE (lane, step_mask(t, step))
         memcpy(indirect_element(t, step->inst, destination, lane),
-               t->file + step->src[0] + (step->shapes[0] == SHAPE_VECTOR ? lane * bytes : 0), bytes);
+               t->file + step->src[0] + (step->shapes[0] == SHAPE_VECTOR ? lane * bytes : 0),
+               bytes);
     return step + 1;
 }
 
@@ -150,7 +153,8 @@ Value bind_read(Binder *b, const GenOperand *source)
     unsigned type = source->type, bytes = gen_type_bytes(type);
     if (source->file == GEN_IMM) {
         bool extends = type_is_signed(type) && !(type & GEN_TYPE_VECTOR);
-        return immediate(type, extends ? (uint64_t)sign_extend(source->imm, 8 * bytes) : source->imm);
+        return immediate(type,
+                         extends ? (uint64_t)sign_extend(source->imm, 8 * bytes) : source->imm);
     }
     if (gen_is_null(source))
         return immediate(type, 0);

@@ -95,7 +95,9 @@ static uint32_t awaited_pipes(const Code *code, const GenInst *gen)
         return all;
     if (code->model.has_ordered_math || gen_has_trait(gen, GEN_TRAIT_BRANCH))
         return 1u << own;
-    return 1u << (has_source(gen, is_long) ? PIPE_LONG : has_source(gen, is_integer) ? PIPE_INT : PIPE_FLOAT);
+    return 1u << (has_source(gen, is_long)      ? PIPE_LONG
+                  : has_source(gen, is_integer) ? PIPE_INT
+                                                : PIPE_FLOAT);
 }
 
 Waits waits_of(const Code *code, const GenInst *gen)
@@ -103,7 +105,8 @@ Waits waits_of(const Code *code, const GenInst *gen)
     Waits waits = {gen->swsb.distance ? awaited_pipes(code, gen) : 0};
     /* Taking a token waits for whatever had it. */
     if (gen->swsb.use)
-        *(gen->swsb.use == GEN_TOKEN_SRC ? &waits.reads : &waits.finishes) = 1u << gen->swsb.token % NUM_TOKENS;
+        *(gen->swsb.use == GEN_TOKEN_SRC ? &waits.reads : &waits.finishes) =
+            1u << gen->swsb.token % NUM_TOKENS;
     if (gen->op == GEN_SYNC && (gen->function == GEN_SYNC_ALLRD || gen->function == GEN_SYNC_ALLWR))
         *(gen->function == GEN_SYNC_ALLRD ? &waits.reads : &waits.finishes) |=
             gen->src[0].file == GEN_IMM ? (uint32_t)gen->src[0].imm : UINT32_MAX;

@@ -15,7 +15,8 @@ static void place_section(Job *job, GenProgram *program, ZebinSectionKind kind,
     if (!size)
         return;
     if (size > MAX_SECTION_BYTES)
-        diag_fatal(job, 0, "%s takes %zu bytes, and the limit is %d", name, size, MAX_SECTION_BYTES);
+        diag_fatal(job, 0, "%s takes %zu bytes, and the limit is %d", name, size,
+                   MAX_SECTION_BYTES);
     uint8_t *data = arena_zalloc(&job->arena, size + SECTION_ALIGNMENT);
     data += -(uintptr_t)data % SECTION_ALIGNMENT;
     if (section->data)
@@ -82,8 +83,10 @@ GenProgram *gen_sim_load(Job *job, const GenDevice *device, const Zebin *zebin)
     place_section(job, program, ZEBIN_CONSTANTS, ZEBIN_ZERO_CONSTANTS, "the program's constants");
     place_section(job, program, ZEBIN_GLOBALS, ZEBIN_ZERO_GLOBALS, "the program's variables");
     place_section(job, program, ZEBIN_STRINGS, ZEBIN_STRINGS, "the program's strings");
-    relocate(job, program, NULL, &zebin->sections[ZEBIN_CONSTANTS], program->sections[ZEBIN_CONSTANTS].data);
-    relocate(job, program, NULL, &zebin->sections[ZEBIN_GLOBALS], program->sections[ZEBIN_GLOBALS].data);
+    relocate(job, program, NULL, &zebin->sections[ZEBIN_CONSTANTS],
+             program->sections[ZEBIN_CONSTANTS].data);
+    relocate(job, program, NULL, &zebin->sections[ZEBIN_GLOBALS],
+             program->sections[ZEBIN_GLOBALS].data);
     return program;
 }
 
@@ -101,7 +104,8 @@ typedef struct Preparation {
     Code *code;
 } Preparation;
 
-static void add_section(Job *job, const Preparation *p, const ZebinSection *section, uint32_t address)
+static void add_section(Job *job, const Preparation *p, const ZebinSection *section,
+                        uint32_t address)
 {
     if (section->size >= FUNCTIONS_ADDRESS || !section->data)
         diag_fatal(job, 0, "%s has no code, or too much", p->code->name);
@@ -126,8 +130,8 @@ static void prepare(Job *job, void *context)
     GenCore core = p->program->device->core;
     const GenCaps *caps = &gen_caps[core];
     check_kernel_description(job, caps, p->kernel);
-    *p->code = (Code){caps, model_of(core), p->kernel->info.name,
-                      p->kernel->num_regs * caps->reg_bytes};
+    *p->code =
+        (Code){caps, model_of(core), p->kernel->info.name, p->kernel->num_regs * caps->reg_bytes};
     add_section(job, p, &p->kernel->code, KERNEL_ADDRESS);
     if (calls_shared_functions(zebin, p->kernel))
         add_section(job, p, &zebin->sections[ZEBIN_FUNCTIONS], FUNCTIONS_ADDRESS);

@@ -56,11 +56,12 @@ static void check_pair(Thread *t, const Inst *inst, const Uses *uses, uint32_t e
         unsigned conflicts = i ? 1 : is_same_pipe ? 0 : is_reading ? 4 : 1;
         for (unsigned j = 0; j < conflicts; j++)
             if (footprints_overlap(uses->operands[i], before.operands[j]))
-                thread_fault(t, inst, WHOLE_THREAD,
-                             "%s r%u with no SWSB wait for the instruction at offset 0x%x, which %s it",
-                             i ? "reads" : "writes",
-                             MAX(uses->operands[i].start, before.operands[j].start) / code->caps->reg_bytes,
-                             earlier->address, j ? "reads" : "writes");
+                thread_fault(
+                    t, inst, WHOLE_THREAD,
+                    "%s r%u with no SWSB wait for the instruction at offset 0x%x, which %s it",
+                    i ? "reads" : "writes",
+                    MAX(uses->operands[i].start, before.operands[j].start) / code->caps->reg_bytes,
+                    earlier->address, j ? "reads" : "writes");
     }
 }
 
@@ -92,14 +93,16 @@ static void issue(Thread *t, const Inst *inst)
 
     uint32_t number = (uint32_t)(inst - code->insts.data) + 1, token = gen->swsb.token % NUM_TOKENS;
     if (own < NUM_ORDERED_PIPES) {
-        memmove(board->in_pipes[own] + 1, board->in_pipes[own], (pipe_depths[own] - 1) * sizeof number);
+        memmove(board->in_pipes[own] + 1, board->in_pipes[own],
+                (pipe_depths[own] - 1) * sizeof number);
         board->in_pipes[own][0] = number;
     } else if (own == PIPE_UNORDERED && gen->swsb.use == GEN_TOKEN_SET) {
         board->holders[token] = number;
         board->held |= 1u << token;
         board->reading |= 1u << token;
     } else if (own == PIPE_UNORDERED && !(gen_has_trait(gen, GEN_TRAIT_SEND) && gen->send.eot)) {
-        thread_fault(t, inst, WHOLE_THREAD, "starts an out-of-order instruction with no SWSB token");
+        thread_fault(t, inst, WHOLE_THREAD,
+                     "starts an out-of-order instruction with no SWSB token");
     }
 }
 

@@ -64,7 +64,8 @@ const Surface *request_surface(const Request *r)
     uint32_t index = r->message->surface;
     if (index == GEN_SURFACE_BINDLESS || index == GEN_SURFACE_STATE) {
         bool is_plain = r->inst->gen.options & GEN_OPT_EX_BSO;
-        index = (r->ex_desc >> (is_plain ? 0 : dispatch->code->model.bindless_shift)) / SURFACE_STATE_BYTES;
+        index = (r->ex_desc >> (is_plain ? 0 : dispatch->code->model.bindless_shift)) /
+                SURFACE_STATE_BYTES;
     }
     const Surface *surface = index < dispatch->num_surfaces ? &dispatch->surfaces[index] : NULL;
     return surface && surface->kind ? surface : NULL;
