@@ -24,6 +24,7 @@ typedef union LaunchArg {
     struct {
         MemoryRange range;
         size_t offset;
+        size_t padding; /* bytes after the range that belong to nothing else */
     } buffer;
     size_t local_bytes;
     ImageView image;

@@ -217,6 +217,7 @@ static cl_int set_buffer(LaunchArg *arg, cl_mem buffer, cl_context context)
         TRY(buffer_check(buffer, context));
     arg->buffer.range = buffer ? (MemoryRange){buffer->data, buffer->size} : (MemoryRange){0};
     arg->buffer.offset = 0;
+    arg->buffer.padding = buffer && buffer->allocation ? END_PADDING : 0;
     return CL_SUCCESS;
 }
 
@@ -270,6 +271,7 @@ cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint index, const void *poi
     REQUIRE(wanted->kind == ARG_POINTER && !is_local(wanted) && (range.data || !pointer),
             CL_INVALID_ARG_VALUE);
     kernel->args[index].buffer.range = range;
+    kernel->args[index].buffer.padding = 0;
     kernel->args[index].buffer.offset = (uintptr_t)pointer - (uintptr_t)range.data;
     kernel->states[index] = (ArgState){.is_set = true};
     return CL_SUCCESS;

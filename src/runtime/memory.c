@@ -5,7 +5,7 @@
 
 #include "runtime/svm.h"
 
-enum { HUGE_PAGE_BYTES = 2 << 20, END_PADDING = 256, PAGE_BYTES = 4096, NUM_COLOURS = 16 };
+enum { HUGE_PAGE_BYTES = 2 << 20, PAGE_BYTES = 4096, NUM_COLOURS = 16 };
 
 void *memory_allocate(size_t size, size_t alignment, void **allocation)
 {

@@ -4,6 +4,9 @@
 
 #include "runtime/context.h"
 
+/* Allocated after every buffer, as hardware forgives a small overrun. */
+enum { END_PADDING = 256 };
+
 enum {
     DEVICE_ACCESS_FLAGS = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY,
     HOST_ACCESS_FLAGS = CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS,

@@ -34,6 +34,9 @@ SUITES = {
     "api": PIGLIT / "bin",
 }
 MODES = ["plain", "spill", "simd=8", "simd=16", "simd=32", "block-ips", "calls"]
+# These go past the end of a buffer, which a simulator stops unless it is told to allow that.
+OVERRUNNING = {"execute/bswap", "execute/clz-optimizations", "execute/constant-load",
+               "execute/pyrit-wpa-psk", "execute/builtin/atomic/atomic_int64_cmpxchg-local"}
 OUTSIDE_COMPILERS = ["igc", "spirv-O0", "spirv-O2"]
 
 
@@ -87,6 +90,8 @@ def execute(run: Run, args: argparse.Namespace) -> tuple[str, str]:
     """Returns the result and the output. A test with a skipped part counts as skipped."""
     switches = "verify" if run.mode == "plain" else "verify," + run.mode.replace("+", ",")
     environment = dict(os.environ, CRULLER_DEBUG=switches, PIGLIT_SOURCE_DIR=str(PIGLIT))
+    if run.name in OVERRUNNING:
+        environment["CRULLER_ALLOW_OVERRUNS"] = "1"
     if outside_compiler(run):
         environment |= outside_environment(run)
     command = [str(CRULLER), "exec", "-d", run.device, "--", *run.command]

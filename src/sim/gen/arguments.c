@@ -26,7 +26,8 @@ static bool suits(const ZebinArg *entry, const KernelArg *arg)
     if (entry->type == ZEBIN_ARG_BY_VALUE)
         return arg->kind == ARG_VALUE && entry->source_offset <= arg->size;
     if (entry->type == ZEBIN_ARG_BY_POINTER)
-        return arg->kind != ARG_VALUE && (arg->kind != ARG_SAMPLER || entry->sampler_index < MAX_SAMPLERS);
+        return arg->kind != ARG_VALUE &&
+               (arg->kind != ARG_SAMPLER || entry->sampler_index < MAX_SAMPLERS);
     if (entry->type <= ZEBIN_ARG_BUFFER_SIZE)
         return arg->kind == ARG_POINTER && arg->space != SPACE_LOCAL;
     return arg->kind == (entry->type < ZEBIN_ARG_SAMPLER_ADDRESS ? ARG_IMAGE : ARG_SAMPLER);
@@ -39,7 +40,8 @@ static const char *find_flaw(const GenCaps *caps, const ZebinKernel *kernel)
         return "its SIMD size";
     if (kernel->num_regs > caps->max_regs || !kernel->num_regs)
         return "its number of registers";
-    if (MAX(MAX(kernel->scratch_bytes[0], kernel->scratch_bytes[1]), kernel->private_bytes) > MAX_THREAD_MEMORY)
+    if (MAX(MAX(kernel->scratch_bytes[0], kernel->scratch_bytes[1]), kernel->private_bytes) >
+        MAX_THREAD_MEMORY)
         return "more than 128 MiB of memory for a thread";
     VEC_EACH (entry, kernel->payload) {
         if ((uint64_t)entry->offset + entry->size > MAX_PAYLOAD_BYTES ||
@@ -88,7 +90,8 @@ static void place_local_argument(Patcher *p, uint32_t index)
     uint32_t alignment = d->kernel->info.args[index].align;
     uint64_t start = align_up(d->local_bytes, is_pow2(alignment) ? alignment : 128);
     p->addresses[index] = start;
-    d->local_bytes = (uint32_t)MIN(start + MIN(d->launch->args[index].local_bytes, UINT32_MAX), UINT32_MAX);
+    d->local_bytes =
+        (uint32_t)MIN(start + MIN(d->launch->args[index].local_bytes, UINT32_MAX), UINT32_MAX);
 }
 
 static Surface place_argument(Patcher *p, uint32_t index)
@@ -106,9 +109,11 @@ static Surface place_argument(Patcher *p, uint32_t index)
     if (arg->kind != ARG_POINTER || arg->space == SPACE_LOCAL)
         return (Surface){SURFACE_UNBOUND};
     MemoryRange range = value->buffer.range;
+    range.size += p->d->program->settings.allows_overruns ? value->buffer.padding : 0;
     const char *name = *arg->name ? arena_printf(arena, "argument '%s'", arg->name)
                                   : arena_printf(arena, "argument %u", index);
-    p->addresses[index] = memory_map_add(arena, &p->d->memory, range, name, false) + value->buffer.offset;
+    p->addresses[index] =
+        memory_map_add(arena, &p->d->memory, range, name, false) + value->buffer.offset;
     return (Surface){SURFACE_BUFFER, {0, range.data ? range.size : 0, range.data, name}};
 }
 
@@ -118,7 +123,8 @@ static uint64_t image_address(Patcher *p, const ImageView *image)
     size_t size = image->slice_pitch * (image->depth * image->layers - 1) +
                   image->row_pitch * (image->height - 1) +
                   (size_t)image->width * pixel_size(image->channel_order, image->channel_type);
-    return memory_map_add(&p->job->arena, &p->d->memory, (MemoryRange){image->data, size}, "an image", false);
+    return memory_map_add(&p->job->arena, &p->d->memory, (MemoryRange){image->data, size},
+                          "an image", false);
 }
 
 static uint64_t bindless_handle(const Dispatch *d, uint32_t surface)
@@ -169,7 +175,10 @@ static uint64_t argument_value(Patcher *p, const ZebinArg *entry)
     }
     case ZEBIN_ARG_SAMPLER_NORMALIZED: return value->sampler & SAMPLER_NORMALIZED ? 8 : 0;
     case ZEBIN_ARG_SAMPLER_SNAP:
-        return (value->sampler & ~SAMPLER_NORMALIZED) == (SAMPLER_ADDRESS_CLAMP | SAMPLER_FILTER_NEAREST) ? UINT32_MAX : 0;
+        return (value->sampler & ~SAMPLER_NORMALIZED) ==
+                       (SAMPLER_ADDRESS_CLAMP | SAMPLER_FILTER_NEAREST)
+                   ? UINT32_MAX
+                   : 0;
     default: return 0; /* no mipmaps and no samples */
     }
 }
@@ -183,7 +192,8 @@ static uint64_t section_value(Dispatch *d, const ZebinArg *entry)
     if (is_bindless || entry->has_surface) {
         d->surfaces[surface] = (Surface){SURFACE_BUFFER, *section};
         d->surfaces[surface].buffer.address = 0;
-        d->surfaces[surface].buffer.name = is_global ? "the program's variables" : "the program's constants";
+        d->surfaces[surface].buffer.name =
+            is_global ? "the program's variables" : "the program's constants";
     }
     return is_bindless ? bindless_handle(d, surface) : section->address;
 }
@@ -195,7 +205,8 @@ static uint64_t launch_value(Patcher *p, const ZebinArg *entry)
     case ZEBIN_ARG_WORK_DIMENSIONS: return d->launch->work_dim;
     case ZEBIN_ARG_PRIVATE_BASE: return d->private_address;
     case ZEBIN_ARG_PRINTF_BUFFER:
-        return memory_map_add(&p->job->arena, &d->memory, d->launch->printf_buffer, "the buffer of printf", false);
+        return memory_map_add(&p->job->arena, &d->memory, d->launch->printf_buffer,
+                              "the buffer of printf", false);
     case ZEBIN_ARG_CONST_BASE:
     case ZEBIN_ARG_GLOBAL_BASE: return section_value(d, entry);
     default:
@@ -229,7 +240,8 @@ static void patch(Patcher *p, const ZebinArg *entry)
         memcpy(to, (const char *)d->launch->args[entry->arg_index].value + entry->source_offset,
                MIN(entry->size, left));
     } else {
-        uint64_t value = (belongs_to_argument(entry->type) ? argument_value : launch_value)(p, entry);
+        uint64_t value =
+            (belongs_to_argument(entry->type) ? argument_value : launch_value)(p, entry);
         memcpy(to, &value, MIN(entry->size, sizeof value));
     }
 }

@@ -68,10 +68,10 @@ static size_t payload_bytes(const Dispatch *d)
     return d->cross_thread_bytes + d->max_threads * d->per_thread_bytes + PAYLOAD_SLACK;
 }
 
-/* Local memory is allocated by the dword at least. */
+/* Intel's driver rounds it up to kibibytes. */
 static size_t local_bytes(const Dispatch *d)
 {
-    return align_up(d->local_bytes, 4);
+    return align_up(d->local_bytes, d->program->settings.allows_overruns ? 1024 : 4);
 }
 
 size_t dispatch_group_bytes(const Dispatch *d)
