@@ -247,8 +247,7 @@ IrModule *clc_lower(Clc *c)
         arena_release(&job->scratch, mark);
     }
     VEC_EACH (each, c->globals)
-        if (input->keep_exported && (*each)->is_exported && (*each)->is_defined &&
-            (*each)->type->kind != TYPE_SAMPLER)
+        if (input->keep_exported && (*each)->is_exported && (*each)->is_defined)
             irgen_global_index(g, *each);
     for (uint32_t i = 0; i < g->pending_globals.len; i++) {
         irgen_define_global(g, g->pending_globals.data[i]);

@@ -390,6 +390,18 @@ static void lower_object(IrGen *g, const Expr *e, Value *out)
     irgen_read(g, &place, out);
 }
 
+/* An array in a struct that is no lvalue is private, wherever the struct was read from. */
+static Value lower_address(IrGen *g, const Expr *e)
+{
+    const Type *type = e->left->type;
+    Value address = irgen_address(g, e->left);
+    if (ir_type_of(g->b->fn, address) == e->type->ir)
+        return address;
+    Value copy = irgen_temporary(g, type);
+    irgen_copy(g, copy, address, type->size, type->align, 0);
+    return copy;
+}
+
 void irgen_expr(IrGen *g, const Expr *e, Value *out)
 {
     Builder *b = g->b;
@@ -406,7 +418,7 @@ void irgen_expr(IrGen *g, const Expr *e, Value *out)
     case EXPR_SWIZZLE:
     case EXPR_ELEMENT:
     case EXPR_SHUFFLE: (e->is_lvalue ? lower_object : lower_vector_part)(g, e, out); break;
-    case EXPR_ADDRESS: out[0] = irgen_address(g, e->left); break;
+    case EXPR_ADDRESS: out[0] = lower_address(g, e); break;
     case EXPR_CONVERT: lower_conversion(g, e, out); break;
     case EXPR_REINTERPRET:
         irgen_expr(g, e->left, out);

@@ -159,9 +159,19 @@ static const char *scan_quoted(const char *at, const char *end, bool *has_splice
     return NULL;
 }
 
+/* The length of the no-break space, zero-width space or byte order mark here, or 0. */
+static size_t unicode_space_length(const char *at)
+{
+    if (!memcmp(at, "\xc2\xa0", 2))
+        return 2;
+    return !memcmp(at, "\xef\xbb\xbf", 3) || !memcmp(at, "\xe2\x80\x8b", 3) ? 3 : 0;
+}
+
 static const char *scan_number(const char *at)
 {
     for (at++;; at++) {
+        if (UNLIKELY(*at & 0x80) && unicode_space_length(at))
+            return at;
         if (is_ident_char[(uint8_t)*at] || *at == '.')
             continue;
         char exponent = at[-1] | 0x20;
@@ -319,14 +329,6 @@ static inline const char *skip_space(Clc *c, Lexer *lexer, unsigned *flags)
         *flags |= TOKEN_AFTER_SPACE;
         at = next;
     }
-}
-
-/* The length of the no-break space, zero-width space or byte order mark here, or 0. */
-static size_t unicode_space_length(const char *at)
-{
-    if (!memcmp(at, "\xc2\xa0", 2))
-        return 2;
-    return !memcmp(at, "\xef\xbb\xbf", 3) || !memcmp(at, "\xe2\x80\x8b", 3) ? 3 : 0;
 }
 
 static const char *scan_unicode_ident(const char *at)

@@ -32,6 +32,8 @@ static char *allocate_text(Clc *c, const char *name, size_t length)
 static SourceFile *new_file(Clc *c, const char *name, char *text, size_t length)
 {
     memset(text + length, 0, 1 + TEXT_PADDING);
+    if (!memcmp(text, "\xff\xfe", 2) || !memcmp(text, "\xfe\xff", 2))
+        clc_fatal(c, 0, "'%s' is UTF-16; save it as UTF-8", name);
     if (!memcmp(text, "\xef\xbb\xbf", 3)) {
         text += 3;
         length -= 3;

@@ -192,6 +192,10 @@ static void declarations_are_checked(void **state)
         {"#define A 1\n#define A 2", "warning: 'A' macro redefined"},
         {"#define A 1\n#define A 2", "error: 'A' macro redefined", "-Werror"},
         {"#define A 1\n#define A 2", NULL, "-w"},
+        {"\xff\xfek", "is UTF-16"},
+        {"constant\xc2\xa0int caf\xc3\xa9\xc2\xa0= 1\xc2\xa0+ 2;"},
+        {"typedef struct { int a[2]; } S; int f(int *);\n"
+         "kernel void k(global S *s) { f((0, *s).a); }"},
         {"/* open", "unterminated /* comment"},
         {"int x = 1;", "must reside in constant address space"},
         {"int x = 1; kernel void k() { static int y; y = x++; }", NULL, "-cl-std=CL2.0"},
