@@ -71,7 +71,8 @@ static Parts split(const Splitter *s, Value v, Extension extension, unsigned dep
     if (inst->op == IR_CONST)
         return (Parts){extension == UNSIGNED ? ir_const_bits(inst) : (uint64_t)s->c->ranges[v].min};
     if (depth == MAX_DEPTH || !enters(s, v, &extension)) {
-        uint64_t mixed = v * UINT64_C(0x9e3779b97f4a7c15);
+        uint64_t mixed = (inst->op == IR_ZEXT || inst->op == IR_SEXT ? inst->args[0] : v) *
+                         UINT64_C(0x9e3779b97f4a7c15);
         return (Parts){0, mixed ^ mixed >> 29};
     }
     Parts x = split(s, inst->args[0], extension, depth + 1);
