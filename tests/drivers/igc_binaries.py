@@ -4,6 +4,8 @@ Every instruction must decode, pass the rule checker, encode to the same bytes a
 prints it. The zebin, read and written again, must satisfy `ocloc validate`.
 
     python3 -m tests.drivers.igc_binaries -d skl,dg2 -s cases,execute,corpus
+
+Debian 12's tools do not know bmg. For that, put a newer ocloc and iga64 first on the PATH.
 """
 import argparse
 import os
@@ -18,6 +20,8 @@ from pathlib import Path
 
 from scripts import corpus, intel
 from tests.drivers.programs import BUILD, SUITES
+
+intel.DEVICES.setdefault("bmg", intel.Device("bmg", "2", "bmg"))
 
 
 def suite_programs(suite: str) -> list[corpus.Program]:
@@ -35,6 +39,8 @@ def compile_with_igc(program: corpus.Program, device: str, store: Path) -> Path 
     if not binary.exists() and not refusal.exists():
         binary.parent.mkdir(parents=True, exist_ok=True)
         child = subprocess.run(intel.ocloc_command(program, device, binary), capture_output=True)
+        for suffixed in binary.parent.glob(f"{binary.name}.bin"):  # a newer ocloc's name for it
+            suffixed.rename(binary)
         if not binary.exists():
             refusal.write_bytes(child.stdout + child.stderr)
     return binary if binary.exists() else None

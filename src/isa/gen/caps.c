@@ -6,13 +6,14 @@
 
 /* clang-format off */
 #define NARROW .reg_bytes = 32, .num_flags = 2, .min_lanes = 8, .send_lanes = 16
-#define WIDE .reg_bytes = 64, .num_flags = 4, .min_lanes = 16, .send_lanes = 32, .has_native_simd32 = true
+#define WIDE .reg_bytes = 64, .num_flags = 4, .min_lanes = 16, .send_lanes = 32, \
+    .has_native_simd32 = true
 #define SMALL .max_regs = 128, .local_bytes = 64 << 10, .has_dataport = true, .has_sampler = true
 #define DIVIDERS .has_int_divide = true, .has_float_divide = true
 #define SINCE_GEN8 .has_half = true, .has_a64 = true
 #define SINCE_GEN11 SINCE_GEN8, .has_split_send = true, .has_align1_ternary = true
-#define SINCE_XE_HPG SINCE_GEN11, .max_regs = 256, .has_swsb = true, .has_aligned_regions = true, \
-    .has_lsc = true, .loads_own_payload = true
+#define SINCE_XE_HPG SINCE_GEN11, .max_regs = 256, .has_swsb = true, \
+    .has_aligned_regions = true, .has_lsc = true, .loads_own_payload = true
 #define FULL_64_BITS .has_int64 = true, .has_double = true, .has_ieee_macros = true
 
 const GenCaps gen_caps[GEN_NUM_CORES] = {
@@ -33,19 +34,22 @@ const GenCaps gen_caps[GEN_NUM_CORES] = {
 };
 
 static const GenDevice devices[] = {
-    {"ivb", "Ivy Bridge", "gen7", GEN7, 13, 0x0162, {{0x0152, 0x0152}, {0x0156, 0x0156}, {0x015a, 0x016a}}},
+    {"ivb", "Ivy Bridge", "gen7", GEN7, 13, 0x0162,
+     {{0x0152, 0x0152}, {0x0156, 0x0156}, {0x015a, 0x016a}}},
     {"hsw", "Haswell", "gen7.5", GEN75, 14, 0x0412,
      {{0x0402, 0x042e}, {0x0a02, 0x0a2e}, {0x0c02, 0x0c2e}, {0x0d02, 0x0d2e}}},
     {"bdw", "Broadwell", "gen8", GEN8, 16, 0x1616, {{0x1602, 0x163e}}},
     {"skl", "Skylake", "gen9", GEN9, 18, 0x1912, {{0x1902, 0x193d}}},
     {"kbl", "Kaby Lake", "aml", GEN9, 19, 0x5912, {{0x5902, 0x593b}, {0x87c0, 0x87c0}}},
-    {"cfl", "Coffee Lake", "whl cml", GEN9, 20, 0x3e92, {{0x3e90, 0x3ea9}, {0x9b21, 0x9bf6}, {0x87ca, 0x87ca}}},
+    {"cfl", "Coffee Lake", "whl cml", GEN9, 20, 0x3e92,
+     {{0x3e90, 0x3ea9}, {0x9b21, 0x9bf6}, {0x87ca, 0x87ca}}},
     {"icllp", "Ice Lake", "icl gen11", GEN11, 26, 0x8a52, {{0x8a50, 0x8a71}}},
     {"lkf", "Lakefield", "", GEN11, 27, 0x9840, {{0x9840, 0x9840}}},
     {"ehl", "Elkhart Lake", "jsl", GEN11, 28, 0x4571, {{0x4500, 0x4571}, {0x4e51, 0x4e71}}},
     {"tgllp", "Tiger Lake", "tgl gen12lp xe-lp", XE_LP, 29, 0x9a49, {{0x9a40, 0x9af8}}},
     {"rkl", "Rocket Lake", "", XE_LP, 30, 0x4c8a, {{0x4c80, 0x4c9a}}},
-    {"adl-s", "Alder Lake S", "adls rpl-s", XE_LP, 31, 0x4680, {{0x4680, 0x4693}, {0xa780, 0xa78b}}},
+    {"adl-s", "Alder Lake S", "adls rpl-s", XE_LP, 31, 0x4680,
+     {{0x4680, 0x4693}, {0xa780, 0xa78b}}},
     {"adl-p", "Alder Lake P", "adlp rpl-p", XE_LP, 32, 0x46a6,
      {{0x4626, 0x462a}, {0x46a0, 0x46c3}, {0xa720, 0xa721}, {0xa7a0, 0xa7ad}}},
     {"adl-n", "Alder Lake N", "adln", XE_LP, 33, 0x46d0, {{0x46d0, 0x46d4}}},

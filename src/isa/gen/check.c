@@ -36,8 +36,9 @@ static const char *check_controls(const GenCaps *caps, const GenInst *inst)
             "this hardware has no such operation");
     REQUIRE((is_pow2(lanes) && lanes <= 32) || inst->op == GEN_NOP,
             "the execution size is a power of two up to 32");
-    REQUIRE(!(inst->channel & (MAX(lanes, caps->has_native_simd32 ? 8u : 4u) - 1)) &&
-                inst->channel < 32,
+    REQUIRE(!(inst->channel & ~(caps->has_native_simd32 ? 24 : 28)),
+            "the first channel has no encoding");
+    REQUIRE(!(inst->channel & (lanes - 1)) || !gen_depends_on_channel(inst),
             "the first channel is a multiple of the execution size");
     if (inst->predicate || inst->condition) {
         REQUIRE(inst->flag < 2 * caps->num_flags, "there is no such flag register");
@@ -109,11 +110,11 @@ static const char *check_branch(const GenCaps *caps, const GenInst *inst)
     REQUIRE(inst->exec_size < 32 || caps->core >= GEN8, "a branch has at most 16 lanes");
     if (inst->op == GEN_CALL || inst->op == GEN_CALLA || inst->op == GEN_RET) {
         const GenOperand *link = inst->op == GEN_RET ? &inst->src[0] : &inst->dst;
-        REQUIRE(link->file == GEN_GRF && link->subreg % 8 == 0,
+        REQUIRE(link->file == GEN_GRF && !link->indirect && link->subreg % 8 == 0,
                 "a return address is an aligned pair of dwords");
     }
     if (inst->src[0].file == GEN_GRF)
-        return NULL;
+        return inst->src[0].indirect ? "a branch's register is not indirect" : NULL;
     REQUIRE((inst->jip | inst->uip) % GEN_COMPACT_BYTES == 0, "a jump lands inside an instruction");
     if (caps->core < GEN8 && inst->op != GEN_JMPI && jump_unit(caps->core, inst->op) > 1)
         REQUIRE(inst->jip / 8 == (int16_t)(inst->jip / 8) &&
@@ -191,7 +192,7 @@ static const char *check_imm(const Facts *f, unsigned index)
                     !(f->caps->has_swsb && inst->condition),
                 "this instruction has no room for a 64-bit immediate");
     if (type & GEN_TYPE_VECTOR)
-        REQUIRE(inst->dst.subreg % 16 == 0,
+        REQUIRE(inst->dst.subreg % 16 == 0 || inst->dst.indirect,
                 "a vector immediate needs a destination aligned to 16 bytes");
     return NULL;
 }
@@ -213,7 +214,7 @@ static const char *check_src(const Facts *f, unsigned index)
                 "a logic operation has no abs");
     }
     if (UNLIKELY(src->file == GEN_ARF)) {
-        REQUIRE(!gen_is_null(src) || (inst->op == GEN_MOVI && index),
+        REQUIRE(!gen_is_null(src) || gen_is_null(&inst->dst) || (inst->op == GEN_MOVI && index),
                 "a source is the null register");
         REQUIRE(!index || gen_is_null(src) ||
                     (gen_is_acc(src) &&

@@ -28,22 +28,27 @@ FOLDED void copy(Packer *p, const Field *compact, const Field *full)
 
 typedef uint32_t Words __attribute__((vector_size(16), aligned(4)));
 
-/* A bit for each entry that equals the key where `care` is set. */
-FOLDED uint32_t search_narrow(const uint32_t *table, unsigned count, uint32_t key, uint32_t care)
+/* The index of an entry that equals the key where `care` is set, or -1. Like Intel's assembler, it
+ * prefers one with zeroes elsewhere. */
+static int search_narrow(const uint32_t *table, unsigned count, uint32_t key, uint32_t care)
 {
-    Words found = {0}, bit = {1, 2, 4, 8};
-#pragma GCC unroll 8
-    for (unsigned i = 0; i < count; i += 4, bit <<= 4)
-        found |= ((*(const Words *)&table[i] & care) == key) & bit;
-    return found[0] | found[1] | found[2] | found[3];
+    Words matches = {0}, bit = {1, 2, 4, 8};
+    for (const Words *four = (const Words *)table; four < (const Words *)(table + count);
+         four += 2, bit <<= 8)
+        matches |= (((four[0] & care) == key) & bit) | (((four[1] & care) == key) & bit << 4);
+    uint32_t found = matches[0] | matches[1] | matches[2] | matches[3];
+    for (uint32_t rest = found; rest; rest &= rest - 1)
+        if (table[__builtin_ctz(rest)] == key)
+            return __builtin_ctz(rest);
+    return __builtin_ffs((int)found) - 1;
 }
 
-FOLDED uint32_t search_wide(const uint64_t *table, unsigned count, uint64_t key, uint64_t care)
+static int search_wide(const uint64_t *table, unsigned count, uint64_t key)
 {
     for (unsigned i = 0; i < count; i++)
-        if ((table[i] & care) == key)
-            return 1u << i;
-    return 0;
+        if (table[i] == key)
+            return (int)i;
+    return -1;
 }
 
 FOLDED void look_up(Packer *p, const Field *index, const Field *full, const void *table,
@@ -56,15 +61,10 @@ FOLDED void look_up(Packer *p, const Field *index, const Field *full, const void
         p->full |= field_bits(full, entry) & ~p->ignored;
     } else if (!p->failed) {
         uint64_t care = field_get(full, ~p->ignored), key = field_get(full, p->full) & care;
-        uint32_t found = is_wide ? search_wide(table, count, key, care)
-                                 : search_narrow(table, count, (uint32_t)key, (uint32_t)care);
-        /* Intel's assembler prefers an entry that has zeroes in the ignored bits. */
-        if (found & (found - 1) && !is_wide) {
-            uint32_t exact = search_narrow(table, count, (uint32_t)key, UINT32_MAX);
-            found = exact ? exact : found;
-        }
-        p->failed = !found;
-        p->compact |= (uint64_t)field_bits(index, (unsigned)__builtin_ctz(found | 1u << 31));
+        int found = is_wide ? search_wide(table, count, key)
+                            : search_narrow(table, count, (uint32_t)key, (uint32_t)care);
+        p->failed = found < 0;
+        p->compact |= (uint64_t)field_bits(index, (unsigned)found);
     }
 }
 
@@ -101,6 +101,8 @@ FOLDED void move_old_basic(Packer *p, GenCore core, unsigned num_srcs)
     if (num_srcs == 1)
         p->ignored = core < GEN8 ? MASK(AT(127, 96)) : MASK(AT(127, 96), UP(94, 89, 32));
     if (core < GEN8) {
+        if (num_srcs == 1 && field_get(&fields[PART_OF(SRC0, IS_IMM)][LAYOUT_GEN7], p->full))
+            p->ignored |= MASK(AT(46, 44));
         LOOK_UP(p, control, BITS(AT(23, 8), UP(31, 31, 16), UP(90, 89, 17)), &gen7_control);
         LOOK_UP(p, types, BITS(AT(46, 32), UP(63, 61, 15)), &gen7_types);
     } else {
@@ -111,7 +113,7 @@ FOLDED void move_old_basic(Packer *p, GenCore core, unsigned num_srcs)
         LOOK_UP(p, types, BITS(AT(46, 35), UP(94, 89, 12), UP(63, 61, 18)),
                 core == GEN11 ? &gen11_types : &gen8_types);
     }
-    if (claim_imm(p, layout_of(core), num_srcs)) {
+    if (core < GEN8 ? claim_imm(p, LAYOUT_GEN7, num_srcs) : claim_imm(p, LAYOUT_GEN8, num_srcs)) {
         move_old_imm(p);
         if (num_srcs == 1)
             p->ignored |= MASK(AT(88, 64));

@@ -129,10 +129,8 @@ static void get_basic(Decoder *d, GenInst *inst, unsigned num_srcs)
         inst->src[0] = gen_imm(GEN_DF, get_from(d, F_IMM64, d->bits));
     if (d->core >= XE_LP && inst->src[0].file == GEN_IMM && gen_type_bytes(inst->src[0].type) == 8)
         inst->condition = GEN_COND_NONE;
-    if (d->core >= GEN11 || !get(d, F_ALIGN16))
+    if (!get(d, F_ALIGN16))
         return;
-    /* Of the Align16 forms, compute code needs only the math macros. */
-    d->is_malformed |= !is_macro;
     inst->dst.hstride = 1;
     for (unsigned i = 0; i < num_srcs; i++)
         inst->src[i] = with_stride(inst->src[i], 1);
@@ -176,7 +174,7 @@ static void get_align16_ternary(Decoder *d, GenInst *inst)
     } else {
         d->is_malformed |= write_mask != 15;
     }
-    d->is_malformed |= !get(d, F_ALIGN16);
+
     for (unsigned i = 0; i < 3; i++)
         inst->src[i] = get_align16_src(d, A_SRC0 + i, get_type(d, A_SRC0, false), is_macro);
 }
@@ -310,6 +308,9 @@ static bool get_opcode(Decoder *d, GenInst *inst)
 static void get_controls(Decoder *d, GenInst *inst, unsigned num_srcs)
 {
     d->is_malformed |= get(d, F_EXEC_SIZE) > 5 || get(d, F_PREDICATE) >= GEN_PRED_ANY;
+    /* Compute code needs Align16 only where there is no other form. */
+    d->is_malformed |=
+        get(d, F_ALIGN16) != (d->core < GEN11 && (num_srcs == 3 || gen_is_macro(inst)));
     inst->exec_size = (uint8_t)(1u << get(d, F_EXEC_SIZE));
     inst->channel = get8(d, F_CHANNEL);
     inst->no_mask = get(d, F_NO_MASK);

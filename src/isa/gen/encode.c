@@ -105,14 +105,15 @@ FOLDED void put_basic(Encoder *e, const GenInst *inst, unsigned num_srcs)
     put_dst(e, &inst->dst, is_macro);
     if (e->layout == LAYOUT_GEN7 && inst->op == GEN_DIM) {
         put_imm_type(e, SRC0, GEN_F);
+        put_type(e, SRC1, GEN_F, true);
         put(e, F_IMM64, inst->src[0].imm);
         return;
     }
     put_src(e, SRC0, &inst->src[0], is_macro);
     if (num_srcs > 1)
         put_src(e, SRC1, &inst->src[1], is_macro);
-    else if (e->layout == LAYOUT_GEN7 && inst->op == GEN_MATH)
-        put_type(e, SRC1, inst->src[0].type, false);
+    else if (e->layout == LAYOUT_GEN7 && (inst->op == GEN_MATH || inst->src[0].file == GEN_IMM))
+        put_type(e, SRC1, inst->src[0].type, inst->src[0].file == GEN_IMM);
 }
 
 /* math.invm and math.rsqtm before Gen11. */
@@ -280,12 +281,15 @@ FOLDED void put_old_branch(Encoder *e, const GenInst *inst)
         put_src(e, SRC0, target, false);
     } else {
         bool has_uip = gen_has_trait(inst, GEN_TRAIT_UIP);
-        if (e->layout == LAYOUT_GEN7)
+        if (e->layout == LAYOUT_GEN7) {
+            dst.type = GEN_D;
+            put_type(e, SRC0, GEN_D, false);
             put_imm_type(e, SRC1, GEN_W);
-        else if (has_uip || inst->op == GEN_BRD)
+        } else if (has_uip || inst->op == GEN_BRD) {
             put_imm_type(e, SRC0, GEN_D);
-        else
+        } else {
             put_imm_type(e, SRC1, GEN_D);
+        }
         put(e, F_JIP, inst->jip / unit);
         if (has_uip && !(e->layout == LAYOUT_GEN7 && inst->op == GEN_ELSE))
             put(e, F_UIP, inst->uip / unit);

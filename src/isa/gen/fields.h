@@ -4,7 +4,12 @@
 
 #include "isa/gen/inst.h"
 
+/* Sanitizers would instrument every copy before it folds, which takes minutes. */
+#if defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
 #define FOLDED static inline __attribute__((always_inline))
+#else
+#define FOLDED static inline
+#endif
 
 typedef unsigned __int128 GenBits;
 

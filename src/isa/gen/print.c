@@ -41,9 +41,11 @@ static const char math_names[16][6] = {
     "", "inv", "log", "exp", "sqt", "rsqt", "sin", "cos", "", "fdiv", "pow", "idiv", "iqot", "irem",
     "invm", "rsqtm",
 };
-static const char sync_names[16][6] = {"nop", "", "allrd", "allwr", [12] = "flush", "fence", "bar", "host"};
+static const char sync_names[16][6] = {"nop", "", "allrd", "allwr", [12] = "flush", "fence", "bar",
+          "host"};
 static const char unit_names[2][16][5] = {
-    {"null", "", "smpl", "gtwy", "dc2", "rc", "urb", "ts", "vme", "dcro", "dc0", "pixi", "dc1", "cre"},
+    {"null", "", "smpl", "gtwy", "dc2", "rc", "urb", "ts", "vme", "dcro", "dc0", "pixi", "dc1",
+     "cre"},
     {"null", "ugml", "smpl", "gtwy", "dc2", "rc", "urb", "btd", "rta", "dcro", "dc0", "pixi", "dc1",
      "tgm", "slm", "ugm"},
 };
@@ -54,7 +56,8 @@ static const struct { char name[5]; bool has_number, has_subreg; } arf_kinds[16]
     {"?", true, true}, {"dbg", true, true},
 };
 static const struct { uint16_t option; char name[12]; } option_names[] = {
-    {GEN_OPT_ATOMIC, "Atomic"}, {GEN_OPT_BREAKPOINT, "Breakpoint"}, {GEN_OPT_COMPACTED, "Compacted"},
+    {GEN_OPT_ATOMIC, "Atomic"}, {GEN_OPT_BREAKPOINT, "Breakpoint"},
+    {GEN_OPT_COMPACTED, "Compacted"},
     {0, "EOT"}, {GEN_OPT_NO_DD_CHECK, "NoDDChk"}, {GEN_OPT_NO_DD_CLEAR, "NoDDClr"},
     {THREAD_CONTROL, "NoPreempt"}, {GEN_OPT_NO_SRC_DEP, "NoSrcDepSet"}, {GEN_OPT_SWITCH, "Switch"},
     {GEN_OPT_SERIALIZE, "Serialize"}, {GEN_OPT_EX_BSO, "ExBSO"},
@@ -67,7 +70,8 @@ static const struct { uint8_t table; char name[17]; } boolean_names[] = {
     {0x60, "(s0^s1)&s2"}, {0x48, "(s0^s2)&s1"}, {0x28, "s0&(s1^s2)"}, {0x1e, "(s0|s1)^s2"},
     {0x36, "(s0|s2)^s1"}, {0x56, "s0^(s1|s2)"}, {0x6a, "s0^s1&s2"}, {0x6c, "(~s0|~s2)^~s1"},
     {0x78, "(~s0|~s1)^~s2"}, {0xd8, "s0&s1|~s0&s2"}, {0xe4, "s0&s2|~s0&s1"}, {0xb8, "s0&s1|~s1&s2"},
-    {0xe2, "s0&~s1|s1&s2"}, {0xac, "s0&s2|s1&~s2"}, {0xca, "s0&~s2|s1&s2"}, {0xe8, "s0&s1|(s0|s1)&s2"},
+    {0xe2, "s0&~s1|s1&s2"}, {0xac, "s0&s2|s1&~s2"}, {0xca, "s0&~s2|s1&s2"},
+    {0xe8, "s0&s1|(s0|s1)&s2"},
 };
 /* clang-format on */
 
@@ -217,7 +221,7 @@ static void print_imm(Printer *p, const GenOperand *src)
 static void print_region(Printer *p, unsigned index)
 {
     const GenOperand *src = &p->inst->src[index];
-    if (gen_is_macro(p->inst))
+    if (gen_is_macro(p->inst) && !(p->caps->core >= XE2 && p->inst->op == GEN_MATH))
         return;
     if (index == 2)
         buffer_printf(p->out, "<%u>", src->width > 1 ? src->hstride : src->vstride);
@@ -252,7 +256,7 @@ static void print_operands(Printer *p)
     buffer_puts(p->out, inst->saturate ? "(sat)" : "");
     print_register(p, &inst->dst, true);
     if (!gen_is_macro(inst))
-        buffer_printf(p->out, "<%u>", inst->dst.hstride);
+        buffer_printf(p->out, "<%u>", MAX(inst->dst.hstride, gen_is_null(&inst->dst)));
     print_type(p, &inst->dst);
     end_column(p, DST_COLUMN, 2);
     unsigned num_srcs = gen_num_srcs(p->caps, inst);
@@ -270,7 +274,7 @@ static void print_send(Printer *p)
     const GenSend *send = &inst->send;
     bool is_xe = p->caps->has_swsb, is_split = is_xe || gen_is_split_send(inst);
     print_register(p, &inst->dst, false);
-    if (!is_xe && (is_split || inst->dst.type != GEN_UD))
+    if (!is_xe && (is_split || inst->dst.type != GEN_UD || p->caps->core < GEN8))
         print_type(p, &inst->dst);
     end_column(p, SEND_DST_COLUMN, 2);
     print_register(p, &inst->src[0], false);

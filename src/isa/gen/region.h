@@ -84,10 +84,17 @@ static inline bool gen_is_raw_move(const GenInst *inst)
            (src->type | GEN_TYPE_SIGNED) == (inst->dst.type | GEN_TYPE_SIGNED);
 }
 
+/* Whether GenInst.channel picks bits of the execution mask or of a flag. */
+static inline bool gen_depends_on_channel(const GenInst *inst)
+{
+    bool sets_flag = inst->condition && inst->op != GEN_SEL && inst->op != GEN_CSEL;
+    return !inst->no_mask || inst->predicate || sets_flag;
+}
+
 /* The unit of GenInst.channel for an instruction with operands of these types. */
 static inline unsigned gen_channel_unit(const GenCaps *caps, uint32_t types)
 {
-    return caps->has_native_simd32 || (caps->core < GEN8 && !(types & GEN_TYPES_64)) ? 8 : 4;
+    return caps->has_native_simd32 || (caps->core == GEN7 && !(types & GEN_TYPES_64)) ? 8 : 4;
 }
 
 /* Whether a source is where the floating-point and 64-bit pipes of has_aligned_regions cannot take

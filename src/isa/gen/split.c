@@ -1,8 +1,8 @@
 /* The legaliser; split.h says what it promises.
  *
  * It works on a group, which is one instruction or a pair joined by the accumulator. `cut` halves
- * the group until every piece is legal. If the pieces could overwrite each other's sources, their
- * order is reversed, or else the sources are copied away and the group is cut again. */
+ * the group until every piece is legal. If the pieces could overwrite each other's sources, they
+ * are put in a safe order, or else the sources are copied away and the group is cut again. */
 #include "isa/gen/split.h"
 
 #include "isa/gen/region.h"
@@ -14,7 +14,13 @@ typedef struct Splitter {
     unsigned temporary;     /* the next free register */
     bool one_register_each; /* no piece may write two registers */
     bool failed;
-    uint8_t piece_of[32]; /* for each lane, the first lane of its piece */
+
+    /* Of the group that was cut last. */
+    unsigned first_piece;
+    uint8_t piece_of[32]; /* for each lane, counted in groups from the first */
+    uint32_t
+        *readers_of; /* if wanted: for each of those, a bit for each that reads what it writes */
+    bool is_tangled; /* an indirect operand may be anywhere */
 } Splitter;
 
 typedef struct Group {
@@ -60,12 +66,6 @@ static void choose_region(const GenCaps *caps, GenOperand *src, unsigned lanes, 
     }
 }
 
-static bool depends_on_channel(const GenInst *inst)
-{
-    return !inst->no_mask || inst->predicate ||
-           (inst->condition && inst->op != GEN_SEL && inst->op != GEN_CSEL);
-}
-
 /* The lanes of `whole` from `first` on. Within a pair, each piece has the accumulator to itself. */
 static void slice(const GenCaps *caps, const GenInst *whole, unsigned first, unsigned lanes,
                   bool is_paired, GenInst *piece)
@@ -74,7 +74,7 @@ static void slice(const GenCaps *caps, const GenInst *whole, unsigned first, uns
     GenOperand *dst = &piece->dst;
     *piece = *whole;
     piece->exec_size = (uint8_t)lanes;
-    if (first && depends_on_channel(whole))
+    if (first && gen_depends_on_channel(whole))
         piece->channel += (uint8_t)first;
     if (gen_is_null(dst)) {
         if (!dst->hstride)
@@ -139,7 +139,7 @@ static bool can_halve(const GenCaps *caps, const GenInst *inst, unsigned lanes)
     uint32_t types = gen_src_types(inst, gen_num_srcs(caps, inst)) | 1u << inst->dst.type;
     if (lanes == 1 || inst->predicate >= GEN_PRED_ANY || gen_is_macro(inst) || types >> GEN_UV)
         return false;
-    return !depends_on_channel(inst) || lanes / 2 >= gen_channel_unit(caps, types);
+    return !gen_depends_on_channel(inst) || lanes / 2 >= gen_channel_unit(caps, types);
 }
 
 static void cut(Splitter *s, Group group, unsigned first, unsigned lanes)
@@ -158,8 +158,9 @@ static void cut(Splitter *s, Group group, unsigned first, unsigned lanes)
         is_better_halved |= is_better_split(s, piece, num_srcs);
     }
     if (is_legal && !is_better_halved) {
+        memset(s->piece_of + first, (int)((s->num_pieces - s->first_piece) >> (group.count - 1)),
+               lanes);
         s->num_pieces += group.count;
-        memset(s->piece_of + first, (int)first, lanes);
     } else if (can_halve(caps, group.insts, lanes) &&
                can_halve(caps, &group.insts[group.count - 1], lanes)) {
         cut(s, group, first, lanes / 2);
@@ -171,11 +172,9 @@ static void cut(Splitter *s, Group group, unsigned first, unsigned lanes)
 
 static void cut_all(Splitter *s, Group group)
 {
+    s->first_piece = s->num_pieces;
     cut(s, group, 0, group.insts->exec_size);
 }
-
-/* Which orders of the pieces would overwrite a source before it is read. */
-enum { FORWARDS = 1, BACKWARDS = 2 };
 
 static unsigned start_of(const GenCaps *caps, const GenOperand *operand)
 {
@@ -188,60 +187,74 @@ static unsigned turn_of(const Splitter *s, const GenOperand *dst, unsigned lane)
     return s->piece_of[lane] << 8 | (dst->subreg + lane * gen_dst_step(dst)) / s->caps->reg_bytes;
 }
 
-static unsigned hazards_between(const Splitter *s, const GenOperand *dst, const GenOperand *src,
-                                unsigned lanes)
+/* Whether, with the pieces in order, some byte of the source is written before it is read. */
+static bool overwrites(Splitter *s, const GenOperand *dst, const GenOperand *src, unsigned lanes)
 {
     if (src->file != GEN_GRF || dst->file != GEN_GRF)
-        return 0;
-    if (src->indirect || dst->indirect)
-        return s->piece_of[lanes - 1] ? FORWARDS | BACKWARDS : 0;
+        return false;
+    if (src->indirect || dst->indirect) {
+        s->is_tangled = true;
+        return s->piece_of[lanes - 1];
+    }
     unsigned from = start_of(s->caps, src), to = start_of(s->caps, dst), step = gen_dst_step(dst);
     unsigned written = gen_dst_end(dst, lanes) - dst->subreg;
     if (from >= to + written || to >= from + gen_src_end(src, lanes) - src->subreg)
-        return 0;
+        return false;
     if (from == to && gen_stride(src, lanes) << (src->type & 3) == step)
-        return 0;
+        return false;
 
-    unsigned hazards = 0;
+    bool is_overwritten = false;
     for (unsigned reader = 0; reader < lanes; reader++) {
         for (unsigned i = 0; i < gen_type_bytes(src->type); i++) {
             unsigned byte = from + gen_lane_offset(src, reader) + i - to;
             if (byte >= written || byte % step >= gen_type_bytes(dst->type))
                 continue;
-            unsigned writes = turn_of(s, dst, byte / step), reads = turn_of(s, dst, reader);
-            hazards |= writes < reads ? FORWARDS : writes > reads ? BACKWARDS : 0;
+            if (s->readers_of)
+                s->readers_of[s->piece_of[byte / step]] |= 1u << s->piece_of[reader];
+            is_overwritten |= turn_of(s, dst, byte / step) < turn_of(s, dst, reader);
         }
     }
-    return hazards;
+    return is_overwritten;
 }
 
-static unsigned hazards_to(const Splitter *s, Group group, const GenOperand *src)
+static bool group_overwrites(Splitter *s, Group group, const GenOperand *src)
 {
-    unsigned hazards = 0;
+    bool is_overwritten = false;
     for (const GenInst *inst = group.insts; inst < group.insts + group.count; inst++)
-        hazards |= hazards_between(s, &inst->dst, src, inst->exec_size);
-    return hazards;
+        is_overwritten |= overwrites(s, &inst->dst, src, inst->exec_size);
+    return is_overwritten;
 }
 
-static unsigned hazards_in(const Splitter *s, Group group)
+static bool overwrites_any_source(Splitter *s, Group group)
 {
-    unsigned hazards = 0;
+    bool is_overwritten = false;
     for (const GenInst *inst = group.insts; inst < group.insts + group.count; inst++)
         for (unsigned i = 0; i < gen_num_srcs(s->caps, inst); i++)
-            hazards |= hazards_to(s, group, &inst->src[i]);
-    return hazards;
+            is_overwritten |= group_overwrites(s, group, &inst->src[i]);
+    return is_overwritten;
 }
 
-static void reverse_pieces(Splitter *s, unsigned start, unsigned group_size)
+/* Puts each piece after all that read what it writes, if there is such an order. */
+static bool reorder(Splitter *s, Group group)
 {
-    for (unsigned low = start, high = s->num_pieces - group_size; low < high;
-         low += group_size, high -= group_size) {
-        for (unsigned i = 0; i < group_size; i++) {
-            GenInst piece = s->pieces[low + i];
-            s->pieces[low + i] = s->pieces[high + i];
-            s->pieces[high + i] = piece;
-        }
+    uint32_t readers_of[32] = {0};
+    s->readers_of = readers_of;
+    overwrites_any_source(s, group);
+    s->readers_of = NULL;
+    GenInst *pieces = s->pieces + s->first_piece, ordered[GEN_MAX_PIECES];
+    unsigned count = s->num_pieces - s->first_piece, size = group.count;
+    uint32_t waiting = (uint32_t)low_mask(count / size);
+    for (unsigned placed = 0; waiting; placed += size) {
+        unsigned i = 0;
+        while (i < 32 && !(waiting >> i & 1 && !(readers_of[i] & waiting & ~(1u << i))))
+            i++;
+        if (i == 32 || s->is_tangled)
+            return false;
+        memcpy(ordered + placed, pieces + i * size, size * sizeof *pieces);
+        waiting &= ~(1u << i);
     }
+    memcpy(pieces, ordered, count * sizeof *pieces);
+    return true;
 }
 
 static unsigned take_temporary(Splitter *s, unsigned bytes)
@@ -312,38 +325,35 @@ static void copy_source(Splitter *s, const GenInst *inst, GenOperand *src)
     *src = copy;
 }
 
-/* Cuts the group so that its overlaps do no harm. */
-static void resolve_overlap(Splitter *s, Group group, unsigned start)
+/* Cuts the group again, so that its overlaps do no harm. */
+static void resolve_overlap(Splitter *s, Group group)
 {
     Splitter plain = *s;
-    s->num_pieces = start;
+    s->num_pieces = s->first_piece;
     s->one_register_each = true;
     cut_all(s, group);
     s->one_register_each = false;
-    if (!s->failed && !(hazards_in(s, group) & BACKWARDS)) {
-        reverse_pieces(s, start, group.count);
+    if (!s->failed && reorder(s, group))
         return;
-    }
 
-    *s = plain;
-    s->num_pieces = start;
+    s->failed = false;
+    s->num_pieces = s->first_piece;
     GenInst insts[2];
     memcpy(insts, group.insts, group.count * sizeof *insts);
     for (GenInst *inst = insts; inst < insts + group.count; inst++)
         for (GenOperand *src = inst->src; src < inst->src + gen_num_srcs(s->caps, inst); src++)
-            if (hazards_to(&plain, group, src) & FORWARDS)
+            if (group_overwrites(&plain, group, src))
                 copy_source(s, inst, src);
     cut_all(s, (Group){insts, group.count});
 }
 
 static void legalise(Splitter *s, Group group)
 {
-    unsigned start = s->num_pieces;
     cut_all(s, group);
-    bool is_one_step = s->num_pieces == start + 1 &&
+    bool is_one_step = s->num_pieces == s->first_piece + 1 &&
                        gen_dst_end(&group.insts->dst, group.insts->exec_size) <= s->caps->reg_bytes;
-    if (!s->failed && !is_one_step && hazards_in(s, group) & FORWARDS)
-        resolve_overlap(s, group, start);
+    if (!s->failed && !is_one_step && overwrites_any_source(s, group))
+        resolve_overlap(s, group);
 }
 
 /* Handles an instruction that has a source which has_aligned_regions forbids. */
