@@ -26,7 +26,7 @@ BUILTIN uint get_sub_group_size(void)
 /* Votes and ballots. A ballot's public form is a uint4, of which the first two are ever used. */
 
 HELPER uint4 as_ballot(ulong lanes) { return (uint4)(as_uint2(lanes), 0, 0); }
-HELPER ulong all_lanes(void) { return ~0ul >> (64 - get_sub_group_size()); }
+HELPER ulong all_lanes(void) { return ~0ul >> (64 - LANES); }
 HELPER ulong lanes_in(uint4 ballot) { return as_ulong(ballot.xy) & all_lanes(); }
 HELPER ulong lower_lanes(void) { return (1ul << LANE) - 1; }
 HELPER ulong lanes_up_to_this(void) { return (2ul << LANE) - 1; }

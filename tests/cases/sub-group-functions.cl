@@ -52,6 +52,7 @@ kernel void check(global int *out)
     uint4 ballot = sub_group_ballot(x > 0);
     EXPECT(sub_group_ballot_bit_count(ballot) == positive);
     EXPECT(sub_group_ballot_exclusive_scan(ballot) == positive_before);
+    EXPECT(sub_group_ballot_find_msb((uint4)UINT_MAX) == lanes - 1);
     if (x > 0) {
         EXPECT(sub_group_elect() == !positive_before);
         EXPECT(all(sub_group_ballot(1) == ballot));
