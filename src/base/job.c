@@ -18,6 +18,7 @@ static void parse_debug_switch(DebugOptions *debug, const char *word)
     debug->calls |= !strcmp(word, "calls");
     debug->fused |= !strcmp(word, "fused");
     debug->time |= !strcmp(word, "time");
+    debug->avx2 |= !strcmp(word, "avx2");
     if (!strncmp(word, "simd=", 5))
         debug->simd = (unsigned)strtoul(word + 5, NULL, 10);
     if (!strncmp(word, "stop=", 5))

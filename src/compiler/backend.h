@@ -11,7 +11,8 @@ struct Backend {
     /* The Target.model of a name, an alias or a PCI id; or NULL. */
     const void *(*find_model)(const char *name);
 
-    /* Takes a module after opt_module. */
+    /* Takes a module after opt_module. NULL if a binary is a container, compiled as it is loaded.
+     */
     void (*compile)(IrModule *module, const IrEnv *env, const Target *target, Buffer *binary);
 
     /* The rest take only binaries that it recognises, and fail the job if one is malformed. */
@@ -26,7 +27,11 @@ struct Backend {
     Status (*launch)(Executable *executable, uint32_t kernel, Launch *launch);
 };
 
-extern const Backend gen_backend;
+extern const Backend cpu_backend, gen_backend;
+
+/* Compiles, links and optimises the parts of a container. Also gives their merged options. */
+IrModule *optimise_container(Job *job, const Target *target, Bytes binary,
+                             const BuildOptions **options);
 
 /* NULL if no family knows the format. */
 const Backend *backend_of_binary(Bytes binary);

@@ -24,15 +24,44 @@ static IrModule *front_end(Job *job, const CompileRequest *request, bool keep_ex
     return clc_compile(job, &input);
 }
 
-static Bytes generate_code(IrModule *module, const Target *target, const BuildOptions *options)
+static IrEnv optimise(IrModule *module, const Target *target, const BuildOptions *options)
 {
     IrEnv env = {target->desc, options, target->desc->ids_fit_32_bits, .uniform_groups = true};
     VEC_EACH (fn, module->funcs)
         env.uniform_groups &= !(*fn)->kernel || (*fn)->kernel->needs_uniform_groups;
     opt_module(module, &env);
+    return env;
+}
+
+static Bytes generate_code(IrModule *module, const Target *target, const BuildOptions *options)
+{
+    IrEnv env = optimise(module, target, options);
     Buffer binary = {.arena = &module->job->arena};
     target->backend->compile(module, &env, target, &binary);
     return buffer_bytes(&binary);
+}
+
+/* Gives the program's diagnostics, which are not given again, and puts it in a container. */
+static Bytes check_and_pack(Job *job, const CompileRequest *request, InputKind kind)
+{
+    Bytes program = source_bytes(request->input);
+    IrModule *module = front_end(job, request, false);
+    if (kind == INPUT_EXECUTABLE)
+        opt_check_calls(module);
+    BuildOptions quiet = *request->options;
+    quiet.no_warnings = true;
+    quiet.warnings_are_errors = quiet.create_library = false;
+    if (compiler_classify(program) == INPUT_SOURCE) {
+        CompileRequest again = *request;
+        again.options = &quiet;
+        program = compiler_preprocess(job, &again);
+    }
+    Buffer options = {.arena = &job->arena};
+    options_print(&quiet, &options);
+    Container container = {kind, request->target->name};
+    VEC_PUSH(&job->arena, container.parts,
+             (ContainerPart){{request->input.name, program.data, program.size}, options.data});
+    return container_write(job, &container);
 }
 
 Bytes compiler_build(Job *job, const CompileRequest *request)
@@ -43,6 +72,8 @@ Bytes compiler_build(Job *job, const CompileRequest *request)
     case INPUT_OBJECT:
     case INPUT_LIBRARY: return compiler_link(job, request->target, request->options, &input, 1);
     default:
+        if (!request->target->backend->compile)
+            return check_and_pack(job, request, INPUT_EXECUTABLE);
         return generate_code(front_end(job, request, false), request->target, request->options);
     }
 }
@@ -67,21 +98,7 @@ Bytes compiler_compile_object(Job *job, const CompileRequest *request)
         require_binary_target(job, program, request->target);
         return program;
     }
-    front_end(job, request, false); /* for its diagnostics, which are not given again */
-    BuildOptions quiet = *request->options;
-    quiet.no_warnings = true;
-    quiet.warnings_are_errors = quiet.create_library = false;
-    if (kind == INPUT_SOURCE) {
-        CompileRequest again = *request;
-        again.options = &quiet;
-        program = compiler_preprocess(job, &again);
-    }
-    Buffer options = {.arena = &job->arena};
-    options_print(&quiet, &options);
-    Container object = {INPUT_OBJECT, request->target->name};
-    VEC_PUSH(&job->arena, object.parts,
-             (ContainerPart){{request->input.name, program.data, program.size}, options.data});
-    return container_write(job, &object);
+    return check_and_pack(job, request, INPUT_OBJECT);
 }
 
 /* A linked program takes the liberties that all of its parts allow, and the care that any asks. */
@@ -97,6 +114,33 @@ static void merge_options(BuildOptions *whole, const BuildOptions *part)
     whole->fast_relaxed_math &= part->fast_relaxed_math;
 }
 
+static IrModule *link_parts(Job *job, const Target *target, const Container *container,
+                            bool keep_exported, const BuildOptions **merged)
+{
+    uint32_t count = container->parts.len;
+    if (!count)
+        diag_fatal(job, 0, "there is nothing to link");
+    IrModule **modules = NEW_ARRAY(&job->arena, IrModule *, count);
+    BuildOptions *parsed = NEW_ARRAY(&job->arena, BuildOptions, count);
+    for (uint32_t i = 0; i < count; i++) {
+        options_parse(job, &parsed[i], container->parts.data[i].options);
+        CompileRequest request = {target, &parsed[i], container->parts.data[i].program};
+        modules[i] = front_end(job, &request, keep_exported);
+        merge_options(&parsed[0], &parsed[i]);
+    }
+    *merged = parsed;
+    return link_modules(modules, count);
+}
+
+IrModule *optimise_container(Job *job, const Target *target, Bytes binary,
+                             const BuildOptions **options)
+{
+    Container container = container_read(job, binary);
+    IrModule *module = link_parts(job, target, &container, container.parts.len > 1, options);
+    optimise(module, target, *options);
+    return module;
+}
+
 /* The liberties among the link's own options are permissions, which we do not use. */
 Bytes compiler_link(Job *job, const Target *target, const BuildOptions *options,
                     const Bytes *objects, uint32_t count)
@@ -108,18 +152,13 @@ Bytes compiler_link(Job *job, const Target *target, const BuildOptions *options,
         VEC_EACH (part, object.parts)
             VEC_PUSH(&job->arena, library.parts, *part);
     }
-    if (!library.parts.len)
-        diag_fatal(job, 0, "there is nothing to link");
-
-    IrModule **modules = NEW_ARRAY(&job->arena, IrModule *, library.parts.len);
-    BuildOptions *parsed = NEW_ARRAY(&job->arena, BuildOptions, library.parts.len);
-    for (uint32_t i = 0; i < library.parts.len; i++) {
-        options_parse(job, &parsed[i], library.parts.data[i].options);
-        CompileRequest request = {target, &parsed[i], library.parts.data[i].program};
-        modules[i] = front_end(job, &request, true);
-        merge_options(&parsed[0], &parsed[i]);
+    const BuildOptions *merged;
+    IrModule *linked = link_parts(job, target, &library, true, &merged);
+    if (!options->create_library && target->backend->compile)
+        return generate_code(linked, target, merged);
+    if (!options->create_library) {
+        opt_check_calls(linked);
+        library.kind = INPUT_EXECUTABLE;
     }
-    IrModule *linked = link_modules(modules, library.parts.len);
-    return options->create_library ? container_write(job, &library)
-                                   : generate_code(linked, target, &parsed[0]);
+    return container_write(job, &library);
 }

@@ -371,7 +371,7 @@ void ir_call(Builder *b, uint32_t func, const Value *args, Value *results)
 
 void ir_set(Builder *b, uint32_t var, Value value)
 {
-    builder_append(b, (IrInst){IR_SET, .imm = var}, &value, 1);
+    emit_effect(b, (IrInst){IR_SET, .imm = var}, &value, 1);
 }
 
 unsigned ir_float_flags(const BuildOptions *options)

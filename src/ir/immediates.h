@@ -40,6 +40,12 @@ typedef enum IrSysval {
     SYSVAL_CONSTANT_DATA,
     SYSVAL_GLOBAL_DATA,
     SYSVAL_FRAME,
+    /* Only in code for SIMD lanes: two i64 addresses and three i32. */
+    SYSVAL_WORKSPACE,
+    SYSVAL_LOCAL_MEMORY,
+    SYSVAL_CHUNK,
+    SYSVAL_NUM_CHUNKS,
+    SYSVAL_RUN_LENGTH, /* the work-items in those chunks */
     NUM_SYSVALS
 } IrSysval;
 

@@ -6,6 +6,22 @@
 
 enum { SMALL_BUFFER_BYTES = 0x7fff0000 };
 
+/* What the builtin library and the shared lowering give any device. */
+#define COMMON_EXTENSIONS                                                               \
+    "cl_khr_byte_addressable_store cl_khr_global_int32_base_atomics "                   \
+    "cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics "             \
+    "cl_khr_local_int32_extended_atomics cl_khr_int64_base_atomics "                    \
+    "cl_khr_int64_extended_atomics cl_khr_fp16 cl_khr_fp64 cl_khr_3d_image_writes "     \
+    "cl_khr_subgroups cl_khr_subgroup_extended_types cl_khr_subgroup_non_uniform_vote " \
+    "cl_khr_subgroup_ballot cl_khr_subgroup_shuffle cl_khr_subgroup_shuffle_relative "  \
+    "cl_khr_icd cl_khr_il_program cl_khr_spirv_no_integer_wrap_decoration"
+#define COMMON_FEATURES                                                                    \
+    "__opencl_c_int64 __opencl_c_fp64 __opencl_c_images __opencl_c_3d_image_writes "       \
+    "__opencl_c_read_write_images __opencl_c_generic_address_space "                       \
+    "__opencl_c_program_scope_global_variables __opencl_c_atomic_order_acq_rel "           \
+    "__opencl_c_atomic_order_seq_cst __opencl_c_atomic_scope_device __opencl_c_subgroups " \
+    "__opencl_c_work_group_collective_functions"
+
 typedef struct TargetDesc {
     unsigned pointer_bytes;
     uint32_t queries;       /* a bit for each IrQuery of the device that holds */

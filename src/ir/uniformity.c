@@ -20,11 +20,10 @@ typedef struct Analysis {
     bool changed;
 } Analysis;
 
-static bool value_varies(const Analysis *a, const IrInst *inst)
+static bool is_source(const IrFunc *fn, const IrInst *inst)
 {
-    const Value *args = ir_args(a->fn, inst);
     switch (inst->op) {
-    case IR_PARAM: return !a->fn->kernel;
+    case IR_PARAM: return !fn->kernel;
     case IR_SYSVAL:
         return inst->imm < SYSVAL_GLOBAL_SIZE || inst->imm == SYSVAL_LANE ||
                inst->imm == SYSVAL_FRAME ||
@@ -34,10 +33,17 @@ static bool value_varies(const Analysis *a, const IrInst *inst)
     case IR_ATOMIC:
     case IR_IMAGE_READ:
     case IR_IMAGE_SAMPLE: return true;
-    case IR_BALLOT: return false;
-    case IR_SHUFFLE: return a->varying[args[0]] && a->varying[args[1]];
-    default: break;
+    default: return false;
     }
+}
+
+static bool value_varies(const Analysis *a, const IrInst *inst)
+{
+    const Value *args = ir_args(a->fn, inst);
+    if (inst->op == IR_BALLOT || inst->op == IR_ANY || inst->op == IR_GROUP_ANY)
+        return false;
+    if (inst->op == IR_SHUFFLE)
+        return a->varying[args[0]] && a->varying[args[1]];
     for (uint32_t i = 0; i < inst->num_args; i++)
         if (a->varying[args[i]])
             return true;
@@ -63,7 +69,7 @@ static void open_level(Analysis *a, Arena *arena, Value opener)
     level.opener = opener;
     a->depth_of[opener] = a->levels.len;
     if (inst->op == IR_IF)
-        a->varying[opener] = a->varying[inst->args[0]];
+        a->varying[opener] |= a->varying[inst->args[0]];
     if (inst->op == IR_LOOP) {
         level.loop_depth = a->levels.len;
         pass_to_phis(a, inst, opener);
@@ -105,9 +111,9 @@ static void vary_every_loop_phi(Analysis *a)
             a->varying[v] = true;
 }
 
-bool *ir_find_varying(Arena *arena, const IrFunc *fn)
+void ir_spread_varying(Arena *arena, const IrFunc *fn, bool *varying)
 {
-    Analysis a = {.fn = fn, .varying = NEW_ARRAY(arena, bool, fn->num_insts)};
+    Analysis a = {.fn = fn, .varying = varying};
     ArenaMark mark = arena_mark(arena);
     a.depth_of = NEW_UNINIT(arena, uint32_t, fn->num_insts);
     a.first_jump = NEW_ARRAY(arena, Value, fn->num_insts);
@@ -137,5 +143,13 @@ bool *ir_find_varying(Arena *arena, const IrFunc *fn)
         }
     } while (a.changed);
     arena_release(arena, mark);
-    return a.varying;
+}
+
+bool *ir_find_varying(Arena *arena, const IrFunc *fn)
+{
+    bool *varying = NEW_UNINIT(arena, bool, fn->num_insts);
+    for (Value v = 0; v < fn->num_insts; v++)
+        varying[v] = is_source(fn, &fn->insts[v]);
+    ir_spread_varying(arena, fn, varying);
+    return varying;
 }

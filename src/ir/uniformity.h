@@ -12,3 +12,6 @@
  * A kernel's parameters are uniform; any other function's, and the results of calls, vary. So does
  * whatever is loaded from private memory. */
 bool *ir_find_varying(Arena *arena, const IrFunc *fn);
+
+/* The same from other sources: values, or IFs, that are already flagged. */
+void ir_spread_varying(Arena *arena, const IrFunc *fn, bool *varying);

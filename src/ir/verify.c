@@ -113,7 +113,9 @@ static bool extract_fits(const Verifier *v, const IrInst *inst)
         return false;
     if (tuple->op != IR_CALL && tuple->op != IR_BUILTIN)
         return inst->type == tuple->type &&
-               inst->imm < (tuple->op == IR_LOAD ? ir_access_components(tuple) : 4);
+               inst->imm < (tuple->op == IR_IMAGE_READ || tuple->op == IR_IMAGE_SAMPLE
+                                ? 4
+                                : ir_access_components(tuple));
     IrFunc callee = callee_of(v, tuple);
     return inst->imm < callee.num_results && inst->type == callee.result_types[inst->imm];
 }

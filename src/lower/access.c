@@ -93,6 +93,19 @@ static void emit_access(Builder *b, IrInst head, Address at, Value *args, uint32
     ir_end(b, num_results ? out : NULL);
 }
 
+uint64_t lower_take_displacement(const Builder *b, Value *offset)
+{
+    IrInst sum = b->fn->insts[*offset];
+    uint64_t bits;
+    if (sum.op != IR_IADD || !ir_get_const(b->fn, sum.args[1], &bits))
+        return 0;
+    int64_t term = sign_extend(bits, ir_type_bits(sum.type));
+    if (term < -MAX_DISPLACEMENT || term > MAX_DISPLACEMENT)
+        return 0;
+    *offset = sum.args[0];
+    return (uint64_t)term;
+}
+
 /* Pieces */
 
 /* Values laid end to end, each at a multiple of its size. */
@@ -152,9 +165,14 @@ static Address advance(Builder *b, Address at, uint32_t offset)
 /* The type and number of components of the next piece, of the `left` bytes at `at`. */
 static IrInst next_piece(const Accessor *a, IrOp op, Address at, IrType element, unsigned left)
 {
-    unsigned size = MIN(1u << log2_u64(left), a->caps->has_unaligned_access ? 4 : MIN(at.align, 4));
-    unsigned count = size == 4 && at.align >= 4 ? MIN(left / 4, MAX_COMPONENTS) : 1;
-    IrType type = element == IR_F32 && at.align >= 4 ? IR_F32 : ir_int_type(size);
+    bool is_interleaved = a->caps->interleaves_private &&
+                          (at.surface == SURFACE_PRIVATE || at.surface == SURFACE_BY_TAG);
+    bool takes_any_address = a->caps->has_unaligned_access && !is_interleaved;
+    unsigned widest =
+        a->caps->has_qword_access && !is_interleaved && ir_type_bits(element) == 64 ? 8 : 4;
+    unsigned size = MIN(1u << log2_u64(left), takes_any_address ? widest : MIN(at.align, 4));
+    unsigned count = size >= 4 && at.align >= 4 ? MIN(left / size, MAX_COMPONENTS) : 1;
+    IrType type = ir_type_bits(element) == 8 * size && size >= 4 ? element : ir_int_type(size);
     return (IrInst){.op = (uint8_t)op,
                     .type = (uint8_t)type,
                     .flags = (uint16_t)at.flags,

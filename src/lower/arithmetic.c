@@ -15,8 +15,23 @@ typedef enum Remedy {
     MULTIPLY_BY_HALVES,
     DIVIDE_BY_RECIPROCAL,
     LOCK_ATOMIC,
+    DIVIDE_IN_DOUBLES,
+    CONVERT_AS_SIGNED,
+    COUNT_BY_ARITHMETIC,
     CALL_ROUTINE,
 } Remedy;
+
+static const char *conversion_routine(const IrInst *inst, IrType from)
+{
+    static const char *const to_float[2][2] = {{"__u64_to_f32", "__u64_to_f64"},
+                                               {"__s64_to_f32", "__s64_to_f64"}};
+    static const char *const from_float[2][2] = {{"__f32_to_u64", "__f64_to_u64"},
+                                                 {"__f32_to_s64", "__f64_to_s64"}};
+    if (inst->op == IR_F2F)
+        return "__f64_to_f16";
+    return from == IR_I64 ? to_float[inst->op == IR_S2F][inst->type == IR_F64]
+                          : from_float[inst->op == IR_F2S][from == IR_F64];
+}
 
 static const char *routine_for(const IrInst *inst, const LowerCaps *caps)
 {
@@ -36,17 +51,23 @@ static const char *routine_for(const IrInst *inst, const LowerCaps *caps)
     case IR_FCEIL: return rounds ? NULL : "__ceil_f64";
     case IR_FTRUNC: return rounds ? NULL : "__trunc_f64";
     case IR_FRINT: return rounds ? NULL : "__rint_f64";
-    case IR_F2F: return inst->type == IR_F16 ? "__f64_to_f16" : NULL;
     default: return NULL;
     }
 }
 
-static Remedy conversion_remedy(const IrInst *inst, IrType from)
+static Remedy conversion_remedy(const IrInst *inst, IrType from, const LowerCaps *caps)
 {
-    if (inst->op == IR_BITCAST || (from != IR_F16 && inst->type != IR_F16) || from == IR_F32 ||
-        inst->type == IR_F32)
+    if (inst->op == IR_BITCAST || (!ir_is_float(from) && !ir_is_float(inst->type)))
         return KEEP;
-    return from == IR_F64 ? CALL_ROUTINE : CONVERT_THROUGH_FLOAT;
+    if (from == IR_F16 || inst->type == IR_F16)
+        return from == IR_F32 || inst->type == IR_F32 ? KEEP
+               : from == IR_F64                       ? CALL_ROUTINE
+                                                      : CONVERT_THROUGH_FLOAT;
+    if (from == IR_I64 || inst->type == IR_I64)
+        return caps->has_wide_conversions ? KEEP : CALL_ROUTINE;
+    bool is_unsigned =
+        (inst->op == IR_U2F && from == IR_I32) || (inst->op == IR_F2U && inst->type == IR_I32);
+    return is_unsigned && !caps->has_unsigned_conversions ? CONVERT_AS_SIGNED : KEEP;
 }
 
 static Remedy remedy_for(const IrFunc *fn, const IrInst *inst, const LowerCaps *caps)
@@ -57,7 +78,7 @@ static Remedy remedy_for(const IrFunc *fn, const IrInst *inst, const LowerCaps *
         return address == IR_PTR_LOCAL || address == IR_PTR_GENERIC ? LOCK_ATOMIC : KEEP;
     }
     switch (ir_ops[inst->op].signature) {
-    case SIG_CONVERT: return conversion_remedy(inst, ir_type_of(fn, inst->args[0]));
+    case SIG_CONVERT: return conversion_remedy(inst, ir_type_of(fn, inst->args[0]), caps);
     case SIG_FLOAT_COMPARE: return ir_type_of(fn, inst->args[0]) == IR_F16 ? WIDEN_HALF : KEEP;
     case SIG_FLOAT:
         if (bits == 16)
@@ -74,12 +95,19 @@ static Remedy remedy_for(const IrFunc *fn, const IrInst *inst, const LowerCaps *
     case IR_UDIV:
     case IR_SDIV:
     case IR_UREM:
-    case IR_SREM: return bits < 32 ? WIDEN_INTEGER : routine_for(inst, caps) ? CALL_ROUTINE : KEEP;
+    case IR_SREM:
+        if (bits == 32 && caps->divides_in_doubles)
+            return DIVIDE_IN_DOUBLES;
+        return bits < 32 ? WIDEN_INTEGER : routine_for(inst, caps) ? CALL_ROUTINE : KEEP;
     case IR_UMULHI:
     case IR_SMULHI: return bits < 32 ? WIDEN_INTEGER : bits > 32 ? MULTIPLY_BY_HALVES : KEEP;
     case IR_CLZ:
     case IR_CTZ:
-    case IR_POPCOUNT: return bits < 32 ? WIDEN_INTEGER : bits > 32 ? COUNT_BY_HALVES : KEEP;
+    case IR_POPCOUNT:
+        return bits < 32              ? WIDEN_INTEGER
+               : bits > 32            ? COUNT_BY_HALVES
+               : caps->has_bit_counts ? KEEP
+                                      : COUNT_BY_ARITHMETIC;
     default: return KEEP;
     }
 }
@@ -210,6 +238,58 @@ static Value lock_atomic(Builder *b, const IrInst *inst, const Value *args)
     return old;
 }
 
+/* A double holds the quotient of 32-bit integers closely enough that truncating it is exact. */
+static Value divide_in_doubles(Builder *b, IrOp op, Value x, Value y)
+{
+    bool is_signed = op == IR_SDIV || op == IR_SREM;
+    Value dividend = ir_convert(b, is_signed ? IR_S2F : IR_U2F, IR_F64, x);
+    Value ratio =
+        ir_binary(b, IR_FDIV, dividend, ir_convert(b, is_signed ? IR_S2F : IR_U2F, IR_F64, y));
+    Value quotient = ir_convert(b, is_signed ? IR_F2S : IR_F2U, IR_I32, ratio);
+    return op == IR_UDIV || op == IR_SDIV
+               ? quotient
+               : ir_binary(b, IR_ISUB, x, ir_binary(b, IR_IMUL, quotient, y));
+}
+
+static Value convert_as_signed(Builder *b, const IrInst *inst, Value x)
+{
+    if (inst->op == IR_U2F) {
+        Value high = ir_convert(b, IR_S2F, inst->type, ir_binary_imm(b, IR_LSHR, x, 16));
+        Value low = ir_convert(b, IR_S2F, inst->type, ir_binary_imm(b, IR_AND, x, 0xffff));
+        return ir_ternary(b, IR_FMAD, high, ir_const_float(b, inst->type, 0x1p16), low);
+    }
+    Value half_range = ir_const_float(b, ir_type_of(b->fn, x), 0x1p31);
+    Value is_large = ir_binary(b, IR_FLE, half_range, x);
+    Value large = ir_convert(b, IR_F2S, IR_I32, ir_binary(b, IR_FSUB, x, half_range));
+    large = ir_binary_imm(b, IR_XOR, large, 1u << 31);
+    return ir_ternary(b, IR_SELECT, is_large, large, ir_convert(b, IR_F2S, IR_I32, x));
+}
+
+static Value count_by_arithmetic(Builder *b, IrOp op, Value x)
+{
+    if (op == IR_CLZ) {
+        /* With the bit below the top one cleared, converting cannot round up to the next exponent.
+         */
+        Value sparse =
+            ir_binary(b, IR_AND, x, ir_unary(b, IR_NOT, ir_binary_imm(b, IR_LSHR, x, 1)));
+        Value exponent = ir_binary_imm(
+            b, IR_LSHR, as_type(b, IR_I32, ir_convert(b, IR_S2F, IR_F32, sparse)), 23);
+        Value count = ir_binary(b, IR_ISUB, ir_const(b, IR_I32, 127 + 31), exponent);
+        return ir_binary_imm(b, IR_SMIN, ir_binary_imm(b, IR_SMAX, count, 0), 32);
+    }
+    if (op == IR_CTZ) {
+        Value below = ir_binary_imm(b, IR_IADD, x, UINT32_MAX);
+        x = ir_binary(b, IR_AND, below, ir_unary(b, IR_NOT, x));
+    }
+    x = ir_binary(b, IR_ISUB, x,
+                  ir_binary_imm(b, IR_AND, ir_binary_imm(b, IR_LSHR, x, 1), 0x55555555));
+    Value odd_pairs = ir_binary_imm(b, IR_AND, ir_binary_imm(b, IR_LSHR, x, 2), 0x33333333);
+    x = ir_binary(b, IR_IADD, ir_binary_imm(b, IR_AND, x, 0x33333333), odd_pairs);
+    x = ir_binary_imm(b, IR_AND, ir_binary(b, IR_IADD, x, ir_binary_imm(b, IR_LSHR, x, 4)),
+                      0x0f0f0f0f);
+    return ir_binary_imm(b, IR_LSHR, ir_binary_imm(b, IR_IMUL, x, 0x01010101), 24);
+}
+
 static bool lower_inst(Rewriter *r, Value old)
 {
     const IrInst *inst = &r->old->insts[old];
@@ -229,7 +309,17 @@ static bool lower_inst(Rewriter *r, Value old)
     case MULTIPLY_BY_HALVES: result = multiply_by_halves(b, inst->op, args[0], args[1]); break;
     case DIVIDE_BY_RECIPROCAL: result = divide_by_reciprocal(b, inst, args[0], args[1]); break;
     case LOCK_ATOMIC: result = lock_atomic(b, inst, args); break;
-    default: result = lower_call_routine(b, routine_for(inst, caps), inst->type, args); break;
+    case DIVIDE_IN_DOUBLES: result = divide_in_doubles(b, inst->op, args[0], args[1]); break;
+    case CONVERT_AS_SIGNED: result = convert_as_signed(b, inst, args[0]); break;
+    case COUNT_BY_ARITHMETIC: result = count_by_arithmetic(b, inst->op, args[0]); break;
+    default: {
+        bool converts = ir_ops[inst->op].signature == SIG_CONVERT;
+        result = lower_call_routine(
+            b,
+            converts ? conversion_routine(inst, ir_type_of(r->old, inst->args[0]))
+                     : routine_for(inst, caps),
+            inst->type, args);
+    }
     }
     rewrite_define(r, old, result);
     return true;

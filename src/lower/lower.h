@@ -5,11 +5,20 @@
 #include "ir/builder.h"
 
 typedef struct LowerCaps {
-    bool has_int_divide;      /* of 32 bits */
-    bool has_loose_divide;    /* f32 FDIV under IR_LOOSE */
-    bool has_exact_divide;    /* FDIV and FSQRT, correctly rounded, in f32 and f64 */
-    bool has_double_rounding; /* FFLOOR and its kin in f64 */
     bool has_local_atomics_64;
+    bool has_int_divide;           /* of 32 bits */
+    bool has_loose_divide;         /* f32 FDIV under IR_LOOSE */
+    bool has_exact_divide;         /* FDIV and FSQRT, correctly rounded, in f32 and f64 */
+    bool has_double_rounding;      /* FFLOOR and its kin in f64 */
+    bool has_unsigned_conversions; /* U2F and F2U of 32 bits */
+    bool has_wide_conversions;     /* between floats and i64 */
+    bool has_bit_counts;           /* CLZ, CTZ and POPCOUNT */
+    bool divides_in_doubles;       /* which beats the routines for 32 bits */
+    bool has_qword_access;
+    bool interleaves_private; /* by dwords: a frame starts at 0, and is reached by aligned pieces */
+    bool binds_segments;      /* program-scope data is a surface too */
+    bool binds_images;        /* as buffers: a handle is the address of the pixels */
+    unsigned surface_align;   /* a bound buffer that is aligned less starts inside its surface */
     bool has_unaligned_access; /* of up to 4 bytes */
     bool binds_buffers;        /* a kernel's buffer argument can be a surface of its own */
 } LowerCaps;
@@ -20,6 +29,12 @@ void lower_arithmetic(IrModule *module, IrFunc *fn, const IrEnv *env, const Lowe
 
 /* The functions that have a body, callees first and kernels last. Ends with UINT32_MAX. */
 uint32_t *lower_call_order(const IrModule *module, Arena *arena);
+
+/* Takes a small constant term out of an offset and returns it, to be added where that is free. */
+uint64_t lower_take_displacement(const Builder *b, Value *offset);
+
+/* What is left of a signed 32-bit offset into so large an object, less such a term, still fits. */
+enum { MAX_DISPLACEMENT = 1 << 24, MAX_BOUND_BYTES = SMALL_BUFFER_BYTES - 2 * MAX_DISPLACEMENT };
 
 /* Emits a routine of the builtin library, casting the bits of its operands and its result. */
 Value lower_call_routine(Builder *b, const char *name, IrType type, const Value *args);

@@ -58,7 +58,8 @@ static uint8_t first_root(const Lowering *l, const IrFunc *fn, const IrInst *ins
     case IR_GLOBAL:
         return (uint8_t)(ROOT_SEGMENT + data_segment_of(&l->module->globals.data[inst->imm]));
     case IR_PARAM:
-        if (fn->kernel && fn->kernel->args[inst->imm].kind == ARG_POINTER &&
+        if (fn->kernel &&
+            (fn->kernel->args[inst->imm].kind == ARG_POINTER || l->access.caps->binds_images) &&
             l->access.caps->binds_buffers && inst->imm < MAX_BOUND_BUFFERS)
             return (uint8_t)(ROOT_BUFFER + inst->imm);
         return ROOT_NONE;
@@ -169,12 +170,8 @@ static Value root_address(const Lowering *l, unsigned root)
 static Value add_to_root(const Lowering *l, unsigned root, Value offset)
 {
     Builder *b = l->access.b;
-    Value base = root_address(l, root);
-    IrInst sum = b->fn->insts[offset];
-    if (sum.op == IR_IADD && b->fn->insts[sum.args[1]].op == IR_CONST) {
-        base = ir_binary(b, IR_IADD, base, ir_resize(b, address_type(l), sum.args[1], true));
-        offset = sum.args[0];
-    }
+    Value base =
+        ir_binary_imm(b, IR_IADD, root_address(l, root), lower_take_displacement(b, &offset));
     return ir_binary(b, IR_IADD, base, ir_resize(b, address_type(l), offset, true));
 }
 
@@ -215,9 +212,13 @@ static Value lower_global(Lowering *l, Value old, uint32_t index)
 static Value lower_slot(Lowering *l, const IrSlot *slot, uint32_t *offset)
 {
     if (!*offset) {
+        if (l->access.caps->interleaves_private)
+            l->own->frame_bytes = MAX(l->own->frame_bytes, 1); /* 0 is NULL */
         *offset = 1 + allot(l, &l->own->frame_bytes, slot->size, slot->align, slot->name);
         l->own->frame_align = MAX(l->own->frame_align, slot->align);
     }
+    if (l->access.caps->interleaves_private)
+        return ir_const(l->access.b, IR_I32, *offset - 1);
     return ir_binary_imm(l->access.b, IR_IADD, read_sysval(l, SYSVAL_FRAME), *offset - 1);
 }
 
@@ -227,7 +228,7 @@ static Value lower_floating(Rewriter *r, Value old)
     Builder *b = l->access.b = r->b;
     const IrInst *inst = &r->old->insts[old];
     IrType type = lowered_type(l->module, inst->type);
-    if (inst->op == IR_SYSVAL)
+    if (inst->op == IR_SYSVAL && !b->fn->kernel)
         return read_sysval(l, inst->imm);
     if (!ir_is_pointer(inst->type))
         return NO_VALUE;
@@ -325,8 +326,9 @@ static Address address_of(Rewriter *r, const IrInst *inst, unsigned operand)
     Value pointer = ir_args(r->old, inst)[operand];
     unsigned root = root_of(l, pointer);
     Address at = {.align = ir_access_align(inst), .flags = inst->flags & IR_VOLATILE};
-    bool needs_flat = inst->op == IR_ATOMIC && ir_type_bits(inst->type) == 64;
-    if (root < ROOT_BUFFER || needs_flat) {
+    bool needs_flat = inst->op == IR_ATOMIC && ir_type_bits(inst->type) == 64 &&
+                      !l->access.caps->has_qword_access;
+    if (root < (l->access.caps->binds_segments ? ROOT_SEGMENT : ROOT_BUFFER) || needs_flat) {
         at.value = whole(r, pointer);
         at.surface = surfaces[ir_pointer_space(ir_type_of(r->old, pointer))];
         return at;
@@ -334,7 +336,8 @@ static Address address_of(Rewriter *r, const IrInst *inst, unsigned operand)
     at.value = rewrite_value(r, pointer);
     at.surface = SURFACE_BUFFER + root - ROOT_BUFFER;
     /* A surface starts on a dword, and an argument that points to less may not. */
-    if (r->old->kernel->args[root - ROOT_BUFFER].align < 4)
+    if (root >= ROOT_BUFFER &&
+        MAX(r->old->kernel->args[root - ROOT_BUFFER].align, 1) < l->access.caps->surface_align)
         at.value = ir_binary(r->b, IR_IADD, at.value,
                              ir_leaf(r->b, IR_ARG_BYTES, IR_I32, root - ROOT_BUFFER));
     return at;

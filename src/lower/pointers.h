@@ -18,7 +18,8 @@ typedef enum Surface {
     SURFACE_FLAT, /* all of global memory */
     SURFACE_LOCAL,
     SURFACE_PRIVATE,
-    SURFACE_BUFFER, /* plus the index of the kernel argument */
+    SURFACE_SEGMENT,                                 /* plus the SegmentKind */
+    SURFACE_BUFFER = SURFACE_SEGMENT + NUM_SEGMENTS, /* plus the index of the kernel argument */
 } Surface;
 
 enum { SURFACE_SHIFT = 16, MAX_BOUND_BUFFERS = 96 };

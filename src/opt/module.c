@@ -25,6 +25,7 @@ typedef struct CallGraph {
     FuncInfo *infos;
     uint32_t num_funcs; /* without those imported from the library, which come ready */
     VEC(uint32_t) order;
+    bool only_checks;
 } CallGraph;
 
 typedef struct Site {
@@ -54,7 +55,8 @@ static void enter(CallGraph *g, uint32_t index)
     IrFunc *fn = g->module->funcs.data[index];
     IrEnv own;
     g->infos[index].visit = ON_PATH;
-    opt_make_ssa(g->module, fn, env_for(g, fn, &own));
+    if (!g->only_checks)
+        opt_make_ssa(g->module, fn, env_for(g, fn, &own));
 }
 
 /* Returns the next function that this one calls and the search has not seen, or its own index. */
@@ -247,16 +249,30 @@ static void keep_imports(CallGraph *g, bool *is_called)
     }
 }
 
-void opt_module(IrModule *module, const IrEnv *env)
+static CallGraph search(IrModule *module, const IrEnv *env, bool only_checks)
 {
     Job *job = module->job;
-    ArenaMark mark = arena_mark(&job->scratch);
     CallGraph g = {module, env, NEW_ARRAY(&job->scratch, FuncInfo, module->funcs.len),
-                   module->funcs.len};
+                   module->funcs.len, .only_checks = only_checks};
     uint32_t *path = NEW_UNINIT(&job->scratch, uint32_t, g.num_funcs);
     for (uint32_t i = 0; i < g.num_funcs; i++)
         if (g.infos[i].visit == UNSEEN && is_root(&g, module->funcs.data[i]))
             search_from(&g, i, path);
+    return g;
+}
+
+void opt_check_calls(IrModule *module)
+{
+    ArenaMark mark = arena_mark(&module->job->scratch);
+    search(module, &(IrEnv){0}, true);
+    arena_release(&module->job->scratch, mark);
+}
+
+void opt_module(IrModule *module, const IrEnv *env)
+{
+    Job *job = module->job;
+    ArenaMark mark = arena_mark(&job->scratch);
+    CallGraph g = search(module, env, false);
     VEC_EACH (index, g.order)
         inline_into(&g, *index);
 

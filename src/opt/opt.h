@@ -9,6 +9,9 @@
  * and a call of a function that was never defined, fail the job. */
 void opt_module(IrModule *module, const IrEnv *env);
 
+/* Fails the job as opt_module would, and changes nothing. */
+void opt_check_calls(IrModule *module);
+
 /* Removes unused values, phis, slots and constructs. */
 void opt_dce(IrModule *module, IrFunc *fn, const IrEnv *env);
 

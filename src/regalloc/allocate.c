@@ -471,15 +471,19 @@ static void release_ending(Allocator *a)
 
 /* A result may take over the registers of an operand that dies here, if their lanes line up.
  * Those stay locked, so that nothing is moved into them before the instruction. */
-static void release_alike(Allocator *a, const VregInfo *result)
+static uint32_t release_alike(Allocator *a, const VregInfo *result)
 {
+    uint32_t first = NO_PLACE;
     MACH_EACH_OPERAND (operand, a->f, a->ref) {
         const VregInfo *info = info_of(a, operand->vreg);
         if (is_ours(a, operand) && !(operand->flags & MACH_DEF) &&
             a->intervals.of[operand->vreg].end == a->position && info->size == result->size &&
-            info->per_lane == result->per_lane)
+            info->per_lane == result->per_lane) {
+            first = first == NO_PLACE ? operand->place : first;
             vacate(a, operand->vreg);
+        }
     }
+    return first;
 }
 
 static void place_def_group(Allocator *a, unsigned first, unsigned count)
@@ -504,7 +508,7 @@ static void place_def_group(Allocator *a, unsigned first, unsigned count)
     }
 }
 
-static void place_def(Allocator *a, unsigned index)
+static void place_def(Allocator *a, unsigned index, uint32_t released)
 {
     MachOperand operand = *operand_at(a, index);
     uint32_t place = operand.place;
@@ -512,7 +516,10 @@ static void place_def(Allocator *a, unsigned index)
         clear_window(a, place, info_of(a, operand.vreg)->size);
     } else {
         bool is_copy = a->f->insts.data[a->ref].kind == MACH_COPY && is_ours(a, operand_at(a, 1));
-        place = choose_place(a, operand.vreg, is_copy ? operand_at(a, 1)->place : NO_PLACE);
+        place = choose_place(a, operand.vreg,
+                             is_copy                    ? operand_at(a, 1)->place
+                             : a->file->reuses_operands ? released
+                                                        : NO_PLACE);
     }
     if (!a->failed)
         occupy(a, operand.vreg, place);
@@ -545,9 +552,9 @@ static void place_defs(Allocator *a)
         if (length > 1) {
             place_def_group(a, i, length);
         } else if (a->values[operand.vreg].place == NO_PLACE) {
-            if (!(operand.flags & MACH_EARLY))
-                release_alike(a, info_of(a, operand.vreg));
-            place_def(a, i);
+            place_def(a, i,
+                      operand.flags & MACH_EARLY ? NO_PLACE
+                                                 : release_alike(a, info_of(a, operand.vreg)));
         }
         for (unsigned k = i; k < i + length && !a->failed; k++) {
             MachOperand *member = operand_at(a, k);

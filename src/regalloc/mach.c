@@ -64,6 +64,7 @@ static bool is_plain_use(const MachOperand *operand)
     return (operand->flags & (MACH_USE | MACH_DEF)) == MACH_USE;
 }
 
+/* An update counts as a read of the earlier writes only once it is known to stay. */
 void mach_remove_dead(MachFunc *f)
 {
     ArenaMark mark = arena_mark(f->arena);
@@ -75,11 +76,14 @@ void mach_remove_dead(MachFunc *f)
         bool needed = !(f->insts.data[ref].flags & MACH_PURE);
         MACH_EACH_OPERAND (operand, f, ref)
             needed |= (operand->flags & MACH_DEF) && uses[operand->vreg];
-        if (needed)
-            continue;
-        MACH_EACH_OPERAND (operand, f, ref)
-            uses[operand->vreg] -= is_plain_use(operand);
-        mach_remove(f, ref);
+        MACH_EACH_OPERAND (operand, f, ref) {
+            if (needed)
+                uses[operand->vreg] += (operand->flags & MACH_USE) && !is_plain_use(operand);
+            else
+                uses[operand->vreg] -= is_plain_use(operand);
+        }
+        if (!needed)
+            mach_remove(f, ref);
     }
     arena_release(f->arena, mark);
 }

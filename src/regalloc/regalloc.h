@@ -9,6 +9,7 @@ typedef struct RegFile {
     uint16_t reg_bytes;
     uint16_t unit_bytes; /* values smaller than a register share one, in up to 16 units */
     RegSet reserved;
+    bool reuses_operands;   /* a result is best placed over the first operand that dies */
     uint8_t spill_file;     /* allocated after this one */
     uint16_t spill_granule; /* a spilled value takes a multiple of this many bytes there */
 } RegFile;

@@ -81,10 +81,6 @@ void gen_schedule(GenFunc *f, unsigned num_regs);
 /* Encodes an allocated function into `code`. */
 void gen_assemble(GenFunc *f, FuncCode *code);
 
-/* Estimates the most dwords that a lane keeps in registers at once. `of_callees` is by function. */
-unsigned gen_estimate_pressure(Arena *arena, const IrFunc *fn, const bool *varying,
-                               const unsigned *of_callees);
-
 /* Where the lanes' frames start in a thread's scratch space. Never 0, which would make one NULL. */
 static inline uint32_t gen_frames_start(const FuncCode *kernel, const FuncMemory *memory)
 {

@@ -1,6 +1,7 @@
 /* Compiles each kernel, with the functions that it calls, at the widest SIMD width that fits. */
 #include "target/gen/gen.h"
 
+#include "ir/pressure.h"
 #include "ir/uniformity.h"
 #include "opt/opt.h"
 #include "target/gen/func.h"
@@ -39,22 +40,8 @@ const TargetDesc *gen_target_desc(const GenCaps *caps)
         .pointer_bytes = 8,
         .queries = 1u << QUERY_HAS_SAMPLER | 1u << QUERY_HAS_NATIVE_MATH |
                    1u << QUERY_HAS_FAST_FMA | 1u << QUERY_F2I_SATURATES,
-        .extensions = "cl_khr_byte_addressable_store cl_khr_global_int32_base_atomics "
-                      "cl_khr_global_int32_extended_atomics "
-                      "cl_khr_local_int32_base_atomics cl_khr_local_int32_extended_atomics "
-                      "cl_khr_int64_base_atomics "
-                      "cl_khr_int64_extended_atomics cl_khr_fp16 cl_khr_fp64 "
-                      "cl_khr_3d_image_writes cl_khr_subgroups cl_khr_subgroup_extended_types "
-                      "cl_khr_subgroup_non_uniform_vote cl_khr_subgroup_ballot "
-                      "cl_khr_subgroup_shuffle cl_khr_subgroup_shuffle_relative cl_khr_icd "
-                      "cl_khr_il_program cl_khr_spirv_no_integer_wrap_decoration",
-        .features =
-            "__opencl_c_int64 __opencl_c_fp64 __opencl_c_images __opencl_c_3d_image_writes "
-            "__opencl_c_read_write_images "
-            "__opencl_c_generic_address_space __opencl_c_program_scope_global_variables "
-            "__opencl_c_atomic_order_acq_rel "
-            "__opencl_c_atomic_order_seq_cst __opencl_c_atomic_scope_device __opencl_c_subgroups "
-            "__opencl_c_work_group_collective_functions",
+        .extensions = COMMON_EXTENSIONS,
+        .features = COMMON_FEATURES,
         .has_images = true,
         .has_calls = true,
         .ids_fit_32_bits = true,
@@ -304,7 +291,7 @@ static void analyse(Compiler *c, uint32_t index)
     const IrFunc *fn = c->module->funcs.data[index];
     bool *varying = ir_find_varying(&c->job->scratch, fn);
     c->varying[index] = varying;
-    c->pressure[index] = gen_estimate_pressure(&c->job->scratch, fn, varying, c->pressure);
+    c->pressure[index] = ir_estimate_pressure(&c->job->scratch, fn, varying, c->pressure);
     for (const IrInst *inst = fn->insts; inst < fn->insts + fn->num_insts; inst++) {
         IrSignature signature = ir_ops[inst->op].signature;
         c->uses_floats[index] |= signature == SIG_FLOAT || signature == SIG_FLOAT_COMPARE ||
@@ -320,6 +307,10 @@ void gen_compile(IrModule *module, const IrEnv *env, const GenDevice *device, Bu
     LowerCaps lowering = {.has_int_divide = caps->has_int_divide,
                           .has_loose_divide = caps->has_float_divide,
                           .has_unaligned_access = true,
+                          .has_unsigned_conversions = true,
+                          .has_wide_conversions = true,
+                          .has_bit_counts = true,
+                          .surface_align = 4,
                           .binds_buffers = true};
     ArenaMark mark = arena_mark(&job->scratch);
     /* A routine may bring functions of its own into the module. */

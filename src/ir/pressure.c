@@ -1,5 +1,4 @@
-/* Estimates register pressure on the IR, so that the SIMD width is chosen before code is made. */
-#include "target/gen/func.h"
+#include "ir/pressure.h"
 
 /* These become views of their operand, and take no register of their own. */
 static bool is_view(const IrInst *inst)
@@ -18,8 +17,8 @@ static bool is_view(const IrInst *inst)
     }
 }
 
-unsigned gen_estimate_pressure(Arena *arena, const IrFunc *fn, const bool *varying,
-                               const unsigned *of_callees)
+unsigned ir_estimate_pressure(Arena *arena, const IrFunc *fn, const bool *varying,
+                              const unsigned *of_callees)
 {
     ArenaMark mark = arena_mark(arena);
     Value *last_use = NEW_ARRAY(arena, Value, fn->num_insts);

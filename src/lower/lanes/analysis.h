@@ -1,0 +1,32 @@
+/* What the passes over lanes need to know of a function. */
+#pragma once
+
+#include "lower/lanes/lanes.h"
+
+/* Flags the barriers, and each construct that holds one or that holds a jump out to such a
+ * construct. All chunks go through these together. */
+bool *lanes_find_group_level(Arena *arena, const IrFunc *fn);
+
+/* As ir_find_varying, for what may differ anywhere in the work-group. */
+bool *lanes_find_group_varying(Arena *arena, const IrFunc *fn);
+
+typedef enum Certainty { STRIDE_UNKNOWN, STRIDE_LIKELY, STRIDE_EXACT } Certainty;
+
+/* How the low 32 bits of a value step from one lane to the next. A likely stride is a guess that is
+ * worth a test at run time, as when a consecutive index is clamped. */
+typedef struct Stride {
+    int32_t step;
+    Certainty certainty;
+} Stride;
+
+Stride *lanes_find_strides(Arena *arena, const IrFunc *fn, const bool *varying);
+
+static inline bool is_group_any(const IrInst *inst)
+{
+    return inst->op == IR_GROUP_ANY;
+}
+
+static inline bool is_jump(const IrInst *inst)
+{
+    return inst->op == IR_EXIT || inst->op == IR_CONTINUE;
+}

@@ -1,0 +1,389 @@
+/* The mask of active lanes is a value. A jump that only some lanes take adds them to the mask that
+ * waits at its target, merges its values into the target's phis, and goes on to the nearest place
+ * where other lanes are waiting. Masks and phis that cross constructs are variables.
+ *
+ * A value whose stride is exact has a scalar twin, its first lane, from which rows take their
+ * address. Whichever of the two is not needed is dead code. */
+#include "ir/rewrite.h"
+#include "ir/uniformity.h"
+#include "lower/lanes/memory.h"
+
+enum { MAX_UNGUARDED_INSTS = 12 };
+
+typedef struct Construct {
+    Value opener, label;
+    Value resume; /* the label to exit to when no lane is left, or NO_VALUE if it is an outer one */
+    Value body;   /* of a loop whose lanes wait to continue */
+    Value entry_mask;
+    bool may_enter_empty;
+    uint32_t waiting, continuing; /* variables */
+} Construct;
+
+typedef struct Lineariser {
+    Rewriter *r;
+    Builder *b;
+    const IrFunc *old;
+    LaneMemory memory; /* holds the current mask */
+    bool *varying, *group_varying, *group_level;
+    bool *loses_lanes; /* by opener: some lanes jump past its END */
+    Stride *strides;
+    Value *twins;
+    uint32_t *vars;  /* by phi; its twin's follows */
+    uint32_t *depth; /* by opener */
+    VEC(Construct) open;
+} Lineariser;
+
+/* Analysis */
+
+static void find_varying(Lineariser *l, Arena *arena)
+{
+    const IrFunc *fn = l->old;
+    l->group_level = lanes_find_group_level(arena, fn);
+    l->group_varying = lanes_find_group_varying(arena, fn);
+    l->varying = NEW_ARRAY(arena, bool, fn->num_insts);
+    bool chunks_part = false;
+    for (Value v = 1; v < fn->num_insts; v++) {
+        l->memory.has_barriers |= fn->insts[v].op == IR_BARRIER;
+        chunks_part |= fn->insts[v].op == IR_IF && l->group_level[v] && l->group_varying[v];
+    }
+    /* Where chunks part around a barrier, they too are steered by masks. */
+    for (Value v = 1; v < fn->num_insts; v++) {
+        const IrInst *inst = &fn->insts[v];
+        bool is_per_lane = inst->op == IR_ATOMIC ||
+                           (inst->op == IR_SYSVAL && inst->imm == SYSVAL_LANE) ||
+                           (inst->op == IR_LOAD && access_surface(inst) == SURFACE_PRIVATE);
+        l->varying[v] = (is_per_lane && l->memory.plan->lanes > 1) ||
+                        (chunks_part && inst->op == IR_IF && l->group_varying[v]);
+    }
+    ir_spread_varying(arena, fn, l->varying);
+}
+
+static void find_lost_lanes(Lineariser *l, Arena *arena)
+{
+    VEC(Value) outermost_target = {0};
+    l->loses_lanes = NEW_ARRAY(arena, bool, l->old->num_insts);
+    for (Value v = 1; v < l->old->num_insts; v++) {
+        const IrInst *inst = &l->old->insts[v];
+        if (ir_has(inst, OP_OPENS)) {
+            VEC_PUSH(arena, outermost_target, v);
+        } else if (is_jump(inst) && l->varying[v] && outermost_target.len) {
+            VEC_LAST(outermost_target) = MIN(VEC_LAST(outermost_target), inst->imm);
+        } else if (inst->op == IR_END && outermost_target.len) {
+            Value target = VEC_POP(outermost_target);
+            l->loses_lanes[inst->imm] = target < inst->imm;
+            if (outermost_target.len)
+                VEC_LAST(outermost_target) = MIN(VEC_LAST(outermost_target), target);
+        }
+    }
+}
+
+/* Twins */
+
+static bool has_twin(const Lineariser *l, Value old)
+{
+    return l->varying[old] && l->strides[old].certainty == STRIDE_EXACT;
+}
+
+static Value twin_of(Lineariser *l, Value old)
+{
+    if (l->old->insts[old].op == IR_SYSVAL && l->varying[old])
+        return ir_const(l->b, IR_I32, 0);
+    if (l->varying[old])
+        return l->twins[old];
+    Value value = rewrite_value(l->r, old);
+    return ir_is_int(ir_type_of(l->old, old)) ? ir_resize(l->b, IR_I32, value, false)
+                                              : ir_undef(l->b, IR_I32);
+}
+
+static void make_twin(Lineariser *l, Value old)
+{
+    const IrInst *inst = &l->old->insts[old];
+    Value x = twin_of(l, inst->args[0]),
+          y = inst->num_args > 1 ? twin_of(l, inst->args[1]) : NO_VALUE;
+    l->twins[old] =
+        ir_ops[inst->op].signature == SIG_CONVERT ? x : ir_arith(l->b, inst->op, 0, x, y, NO_VALUE);
+}
+
+/* Phis */
+
+static Value get(Lineariser *l, IrType type, uint32_t var)
+{
+    return ir_leaf(l->b, IR_GET, type, var);
+}
+
+static uint32_t new_var(Lineariser *l, Value first)
+{
+    ir_set(l->b, l->b->fn->num_vars, first);
+    return l->b->fn->num_vars++;
+}
+
+static bool is_phi(const Lineariser *l, Value v)
+{
+    return l->old->insts[v].op == IR_PHI;
+}
+
+static void declare_phis(Lineariser *l, Value owner)
+{
+    for (Value phi = owner + 1; is_phi(l, phi); phi++) {
+        l->vars[phi] = new_var(l, ir_undef(l->b, ir_type_of(l->old, phi)));
+        if (has_twin(l, phi))
+            new_var(l, ir_undef(l->b, IR_I32));
+    }
+}
+
+static void read_phis(Lineariser *l, Value owner)
+{
+    for (Value phi = owner + 1; is_phi(l, phi); phi++) {
+        rewrite_define(l->r, phi, get(l, ir_type_of(l->old, phi), l->vars[phi]));
+        if (has_twin(l, phi))
+            l->twins[phi] = get(l, IR_I32, l->vars[phi] + 1);
+        /* Undefined again, so that the first lanes to continue need no select. */
+        if (l->old->insts[owner].op == IR_LOOP && l->varying[owner])
+            ir_set(l->b, l->vars[phi], ir_undef(l->b, ir_type_of(l->old, phi)));
+    }
+}
+
+static void write_phis(Lineariser *l, Value source, Value owner, bool merges)
+{
+    const IrInst *inst = &l->old->insts[source];
+    for (uint32_t i = 0; i < inst->num_args; i++) {
+        Value phi = owner + 1 + i, value = rewrite_arg(l->r, source, i);
+        if (merges && l->varying[phi])
+            value = ir_ternary(l->b, IR_SELECT, l->memory.mask, value,
+                               get(l, ir_type_of(l->old, phi), l->vars[phi]));
+        ir_set(l->b, l->vars[phi], value);
+        if (has_twin(l, phi))
+            ir_set(l->b, l->vars[phi] + 1, twin_of(l, ir_args(l->old, inst)[i]));
+    }
+}
+
+/* Control flow */
+
+static void exit_to_waiting_lanes(Lineariser *l)
+{
+    uint32_t depth = l->open.len;
+    while (depth && !l->open.data[depth - 1].resume)
+        depth--;
+    if (depth)
+        ir_exit(l->b, l->open.data[depth - 1].resume, NULL, 0);
+    else
+        ir_unreachable(l->b);
+}
+
+static void leave_if_empty(Lineariser *l, Value opener)
+{
+    ir_if(l->b, ir_unary(l->b, IR_NOT, lanes_any(l->b, l->memory.mask, l->group_level[opener])));
+    exit_to_waiting_lanes(l);
+    ir_end(l->b, NULL);
+}
+
+static bool loop_tracks_mask(const Lineariser *l, Value loop)
+{
+    return l->varying[loop] || l->varying[ir_end_of(l->old, loop)] || l->loses_lanes[loop];
+}
+
+static void join_mask(Lineariser *l, uint32_t var, bool merges)
+{
+    ir_set(l->b, var,
+           merges ? ir_binary(l->b, IR_OR, get(l, IR_I1, var), l->memory.mask) : l->memory.mask);
+}
+
+static void visit_jump(Lineariser *l, Value jump)
+{
+    const IrInst *inst = &l->old->insts[jump];
+    const Construct *target = &l->open.data[l->depth[inst->imm]];
+    Value owner = ir_jump_target(l->old, inst);
+    write_phis(l, jump, owner, l->varying[owner]);
+    if (inst->op == IR_CONTINUE ? loop_tracks_mask(l, owner) : l->loses_lanes[inst->imm])
+        join_mask(l, inst->op == IR_CONTINUE ? target->continuing : target->waiting,
+                  l->varying[owner]);
+    if (l->varying[jump])
+        exit_to_waiting_lanes(l);
+    else if (inst->op == IR_EXIT)
+        ir_exit(l->b, target->label, NULL, 0);
+    else if (target->body)
+        ir_exit(l->b, target->body, NULL, 0);
+    else
+        ir_continue(l->b, target->label, NULL, 0);
+}
+
+/* Whether the code from `first` up to its terminator is harmless and cheap with no lane on. */
+static bool runs_unguarded(const Lineariser *l, Value first)
+{
+    unsigned cost = 0;
+    const IrInst *inst = &l->old->insts[first];
+    for (; cost <= MAX_UNGUARDED_INSTS &&
+           (inst->op == IR_PHI || (ir_has(inst, OP_PURE) && !ir_has(inst, OP_COSTLY)));
+         inst++)
+        cost += inst->op != IR_PHI && !ir_has(inst, OP_FLOATS);
+    return is_jump(inst) && l->varying[inst - l->old->insts];
+}
+
+static void open_masked_arm(Lineariser *l, Construct *c, Value first, bool is_then)
+{
+    Builder *b = l->b;
+    Value condition = rewrite_arg(l->r, c->opener, 0);
+    condition = is_then ? condition : ir_unary(b, IR_NOT, condition);
+    l->memory.mask =
+        is_true(b, c->entry_mask) ? condition : ir_binary(b, IR_AND, c->entry_mask, condition);
+    l->memory.may_be_empty = l->group_level[c->opener];
+    c->resume = runs_unguarded(l, first)
+                    ? ir_block(b)
+                    : ir_if(b, lanes_any(b, l->memory.mask, l->group_level[c->opener]));
+}
+
+static void open_loop(Lineariser *l, Construct *c)
+{
+    Value loop = c->opener;
+    declare_phis(l, loop);
+    write_phis(l, loop, loop, false);
+    if (loop_tracks_mask(l, loop))
+        c->continuing = new_var(l, l->memory.mask);
+    c->label = ir_loop(l->b, l->old->insts[loop].flags, NULL, 0, NULL);
+    read_phis(l, loop);
+    if (loop_tracks_mask(l, loop)) {
+        l->memory.mask = get(l, IR_I1, c->continuing);
+        l->memory.may_be_empty |= l->group_level[loop];
+    }
+    if (l->varying[loop]) {
+        ir_set(l->b, c->continuing, ir_const(l->b, IR_I1, 0));
+        c->body = ir_block(l->b);
+    }
+}
+
+static void open_construct(Lineariser *l, Value opener)
+{
+    Builder *b = l->b;
+    IrOp op = l->old->insts[opener].op;
+    Value end = ir_end_of(l->old, opener);
+    Construct c = {
+        .opener = opener, .entry_mask = l->memory.mask, .may_enter_empty = l->memory.may_be_empty};
+    declare_phis(l, end);
+    if (l->loses_lanes[opener])
+        c.waiting = new_var(l, ir_const(b, IR_I1, 0));
+    if (op == IR_IF && l->varying[opener]) {
+        open_masked_arm(l, &c, opener + 1, true);
+    } else {
+        if (op == IR_LOOP)
+            open_loop(l, &c);
+        else
+            c.label = op == IR_IF ? ir_if(b, rewrite_arg(l->r, opener, 0)) : ir_block(b);
+        c.resume = c.body ? c.body : l->varying[end] ? c.label : NO_VALUE;
+    }
+    l->depth[opener] = l->open.len;
+    VEC_PUSH(&b->module->job->scratch, l->open, c);
+}
+
+static void visit_else(Lineariser *l, Value v)
+{
+    Construct *c = &VEC_LAST(l->open);
+    if (l->varying[c->opener]) {
+        ir_end(l->b, NULL);
+        open_masked_arm(l, c, v + 1, false);
+        return;
+    }
+    ir_else(l->b);
+    l->memory.mask = c->entry_mask;
+    l->memory.may_be_empty = c->may_enter_empty;
+}
+
+static void close_construct(Lineariser *l, Value end)
+{
+    Builder *b = l->b;
+    Construct *c = &VEC_LAST(l->open);
+    if (c->body) {
+        ir_end(b, NULL);
+        c->resume = l->varying[end] ? c->label : NO_VALUE;
+        l->memory.mask = get(l, IR_I1, c->continuing);
+        leave_if_empty(l, c->opener);
+        ir_continue(b, c->label, NULL, 0);
+    }
+    ir_end(b, NULL);
+    l->open.len--;
+    read_phis(l, end);
+    bool loses_lanes = l->loses_lanes[c->opener];
+    l->memory.mask = loses_lanes ? get(l, IR_I1, c->waiting) : c->entry_mask;
+    l->memory.may_be_empty = c->may_enter_empty || (loses_lanes && l->group_level[c->opener]);
+    if (l->old->insts[end + 1].op == IR_UNREACHABLE)
+        exit_to_waiting_lanes(l);
+    else if (loses_lanes && (l->varying[end] || l->varying[c->opener]) &&
+             !runs_unguarded(l, end + 1))
+        leave_if_empty(l, c->opener);
+}
+
+static void visit_access(Lineariser *l, Value v)
+{
+    const IrInst *inst = &l->old->insts[v];
+    Value address = ir_args(l->old, inst)[0];
+    LaneAccess access = {
+        .inst = inst,
+        .address = rewrite_value(l->r, address),
+        .stride = l->strides[address],
+        .has_uniform_address = !l->varying[address],
+        .is_uniform = l->memory.plan->lanes == 1 ||
+                      (!l->varying[v] && access_surface(inst) != SURFACE_PRIVATE),
+        .is_everyones = inst->op == IR_LOAD && !l->group_varying[v],
+    };
+    if (access.stride.certainty == STRIDE_EXACT)
+        access.first = twin_of(l, address);
+    for (uint32_t i = 1; i < inst->num_args; i++)
+        access.values[i - 1] = rewrite_arg(l->r, v, i);
+    lanes_access(&l->memory, &access);
+    if (inst->op == IR_LOAD)
+        rewrite_define_tuple(l->r, v, access.results);
+    else if (inst->op == IR_ATOMIC)
+        rewrite_define(l->r, v, access.results[0]);
+}
+
+static void visit(Lineariser *l, Value v)
+{
+    const IrInst *inst = &l->old->insts[v];
+    switch (inst->op) {
+    case IR_NOP:
+    case IR_PHI:
+    case IR_EXTRACT: break;
+    case IR_BLOCK:
+    case IR_LOOP:
+    case IR_IF: open_construct(l, v); break;
+    case IR_ELSE: visit_else(l, v); break;
+    case IR_END: close_construct(l, v); break;
+    case IR_EXIT:
+    case IR_CONTINUE: visit_jump(l, v); break;
+    case IR_RETURN: ir_return(l->b, NULL, 0); break;
+    case IR_UNREACHABLE: exit_to_waiting_lanes(l); break;
+    case IR_LOAD:
+    case IR_STORE:
+    case IR_ATOMIC: visit_access(l, v); break;
+    default:
+        rewrite_copy(l->r, v);
+        if (has_twin(l, v))
+            make_twin(l, v);
+    }
+}
+
+void lanes_linearise(IrModule *module, IrFunc *fn, LanePlan *plan)
+{
+    Arena *arena = &module->job->scratch;
+    Rewrite w;
+    rewrite_start(&w, module, fn, NULL);
+    Lineariser l = {.r = &w.r, .b = &w.b, .old = &w.old, .memory = {.b = &w.b, .plan = plan}};
+    find_varying(&l, arena);
+    find_lost_lanes(&l, arena);
+    l.strides = lanes_find_strides(arena, l.old, l.varying);
+    l.twins = NEW_UNINIT(arena, Value, l.old->num_insts);
+    l.vars = NEW_UNINIT(arena, uint32_t, l.old->num_insts);
+    l.depth = NEW_UNINIT(arena, uint32_t, l.old->num_insts);
+    lanes_begin_memory(&l.memory);
+    l.memory.mask = ir_const(l.b, IR_I1, 1);
+    for (Value v = 1; v < l.old->num_insts; v++) {
+        l.b->line = l.old->insts[v].line;
+        const IrInst *inst = &l.old->insts[v];
+        if (inst->op == IR_ELSE || inst->op == IR_END ||
+            (l.b->is_reachable && !ir_has(inst, OP_FLOATS)))
+            visit(&l, v);
+        else if (ir_has(inst, OP_OPENS))
+            v = ir_end_of(l.old, v);
+    }
+    rewrite_finish(&w);
+    fn->is_raw = true;
+}

@@ -1,0 +1,45 @@
+/* Chooses how the lanes of a chunk reach memory: one scalar access for all, a row of neighbours, a
+ * gather, or one lane after another. */
+#pragma once
+
+#include "lower/lanes/analysis.h"
+
+enum { MAX_ACCESS_COMPONENTS = 16 };
+
+typedef struct LaneMemory {
+    Builder *b;
+    LanePlan *plan;
+    Value mask;        /* of the active lanes */
+    bool may_be_empty; /* that mask */
+    bool has_barriers;
+    uint32_t frames,
+        rows; /* offsets in the workspace: private memory, and room to take lanes apart */
+} LaneMemory;
+
+/* A LOAD, STORE or ATOMIC, with its operands already in the new function. */
+typedef struct LaneAccess {
+    const IrInst *inst;
+    Value address;
+    Stride stride;
+    Value first; /* the first lane's address as an i32, if the stride is exact */
+    bool has_uniform_address;
+    bool is_uniform;   /* all of its operands, and its result */
+    bool is_everyones; /* a load that is the same for the whole work-group */
+    Value values[MAX_ACCESS_COMPONENTS];
+    Value results[MAX_ACCESS_COMPONENTS];
+} LaneAccess;
+
+void lanes_begin_memory(LaneMemory *m);
+void lanes_access(LaneMemory *m, LaneAccess *access);
+
+Value lanes_any(Builder *b, Value mask, bool across_group);
+Value lanes_workspace_at(Builder *b, uint32_t offset);
+/* Rows of consecutive elements, with every lane on. */
+Value lanes_load_row(Builder *b, IrType type, Value address);
+void lanes_store_row(Builder *b, Value address, Value value);
+
+static inline bool is_true(const Builder *b, Value mask)
+{
+    uint64_t bits;
+    return ir_get_const(b->fn, mask, &bits) && bits;
+}

@@ -1,0 +1,141 @@
+/* A loop's phi starts with the stride of its first value, and loses certainty until it agrees with
+ * what comes round. */
+#include "lower/lanes/analysis.h"
+
+enum { MAX_ROUNDS = 8, SHIFT_THAT_EVENS_LANES = 4 };
+
+static const Stride unknown;
+
+static Stride combined(Stride a, Stride b, uint32_t step)
+{
+    return (Stride){(int32_t)step, MIN(a.certainty, b.certainty)};
+}
+
+static Stride guessed(Stride a)
+{
+    return (Stride){a.step, MIN(a.certainty, STRIDE_LIKELY)};
+}
+
+/* Of a choice between two values, the one that steps is taken to be the usual one. */
+static Stride either(Stride a, Stride b)
+{
+    return a.step && b.step && a.step != b.step
+               ? unknown
+               : guessed(combined(a, b, (uint32_t)(a.step ? a.step : b.step)));
+}
+
+static Stride stride_of(const IrFunc *fn, const IrInst *inst, const Stride *strides)
+{
+    if (inst->op == IR_SYSVAL)
+        return (Stride){1, STRIDE_EXACT};
+    if (!ir_has(inst, OP_PURE) || inst->type < IR_I32 || inst->type == IR_F16 || !inst->num_args)
+        return unknown;
+    Stride x = strides[inst->args[0]], y = strides[inst->args[inst->num_args > 1]],
+           even = {0, x.certainty};
+    uint32_t a = (uint32_t)x.step, b = (uint32_t)y.step;
+    uint64_t constant = 0;
+    bool by_constant = inst->num_args > 1 && ir_get_const(fn, inst->args[1], &constant);
+    switch (inst->op) {
+    case IR_IADD: return combined(x, y, a + b);
+    case IR_ISUB: return combined(x, y, a - b);
+    case IR_INEG: return combined(x, x, -a);
+    case IR_IMUL:
+        return by_constant ? combined(x, x, a * (uint32_t)constant)
+               : a || b    ? unknown
+                           : guessed(combined(x, y, 0));
+    case IR_SHL:
+        return by_constant && constant < 32 ? combined(x, x, a << constant)
+               : a || b                     ? unknown
+                                            : guessed(combined(x, y, 0));
+    case IR_TRUNC:
+    case IR_ZEXT:
+    case IR_SEXT: return x;
+    case IR_SMIN:
+    case IR_SMAX:
+    case IR_UMIN:
+    case IR_UMAX:
+    case IR_FMIN:
+    case IR_FMAX: return either(x, y);
+    case IR_SELECT: return either(y, strides[inst->args[2]]);
+    case IR_FADD:
+    case IR_OR: return guessed(combined(x, y, a + b));
+    case IR_FSUB: return guessed(combined(x, y, a - b));
+    case IR_AND:
+        if (by_constant && (constant & 15) != 15)
+            return constant & 15 ? unknown : guessed(even);
+        return b ? unknown : guessed(combined(x, y, a));
+    case IR_IABS:
+    case IR_S2F:
+    case IR_U2F:
+    case IR_F2S:
+    case IR_F2U:
+    case IR_FFLOOR: return guessed(x);
+    case IR_LSHR:
+    case IR_ASHR:
+        return !b && (!a || !by_constant || constant >= SHIFT_THAT_EVENS_LANES)
+                   ? guessed(combined(x, y, 0))
+                   : unknown;
+    case IR_FDIV:
+    case IR_UMULHI:
+    case IR_SMULHI: return b ? unknown : guessed(combined(x, y, 0));
+    default: return unknown;
+    }
+}
+
+typedef struct Finder {
+    const IrFunc *fn;
+    const bool *varying;
+    Stride *strides;
+    Value *first_jump; /* by LOOP or END */
+    bool changed;
+} Finder;
+
+static void pass_to_phis(Finder *f, Value source, Value owner, bool crosses_loop)
+{
+    const IrInst *inst = &f->fn->insts[source];
+    bool is_first = !f->first_jump[owner];
+    if (is_first || (f->first_jump[owner] == owner && source != owner))
+        f->first_jump[owner] = source;
+    bool mixes_lanes =
+        source != owner && f->varying[owner] && (crosses_loop || f->first_jump[owner] != source);
+    for (uint32_t i = 0; i < inst->num_args; i++) {
+        Stride *phi = &f->strides[owner + 1 + i], arriving = f->strides[ir_args(f->fn, inst)[i]];
+        if (!f->varying[owner + 1 + i])
+            continue;
+        Stride met = is_first                     ? arriving
+                     : phi->step == arriving.step ? combined(*phi, arriving, (uint32_t)phi->step)
+                                                  : either(*phi, arriving);
+        if (mixes_lanes)
+            met = guessed(met);
+        f->changed |= inst->op == IR_CONTINUE &&
+                      (met.certainty != phi->certainty || (met.certainty && met.step != phi->step));
+        *phi = met;
+    }
+}
+
+Stride *lanes_find_strides(Arena *arena, const IrFunc *fn, const bool *varying)
+{
+    Finder f = {fn, varying, NEW_ARRAY(arena, Stride, fn->num_insts),
+                NEW_ARRAY(arena, Value, fn->num_insts), true};
+    VEC(Value) loops = {0};
+    for (unsigned round = 0; f.changed; round++) {
+        f.changed = false;
+        for (Value v = 1; v < fn->num_insts; v++) {
+            const IrInst *inst = &fn->insts[v];
+            if (inst->op == IR_LOOP) {
+                VEC_PUSH(arena, loops, v);
+                pass_to_phis(&f, v, v, false);
+            } else if (is_jump(inst)) {
+                pass_to_phis(&f, v, ir_jump_target(fn, inst),
+                             loops.len && VEC_LAST(loops) + (inst->op == IR_EXIT) > inst->imm);
+            } else if (inst->op == IR_END) {
+                loops.len -= fn->insts[inst->imm].op == IR_LOOP;
+            } else if (!varying[v]) {
+                f.strides[v] = (Stride){0, STRIDE_EXACT};
+            } else if (inst->op != IR_PHI || round >= MAX_ROUNDS) {
+                f.strides[v] = stride_of(fn, inst, f.strides);
+            }
+        }
+    }
+    return f.strides;
+}

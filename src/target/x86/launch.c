@@ -1,0 +1,212 @@
+/* Runs a launch: fills a workspace for each thread, and calls the kernel once for each work-group.
+ * A kernel that cannot tell which group it is in is called for runs along x instead. */
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/pool.h"
+#include "lower/lower.h"
+#include "target/x86/program.h"
+
+enum {
+    WORKSPACE_ALIGN = 128,
+    STACK_WORKSPACE_BYTES = 4096,
+    MAX_RUN_LENGTH = 8192,
+    /* In a kernel's units of cost: what is worth handing to another thread. */
+    COST_OF_SHARING = 1 << 18,
+    RUNS_PER_THREAD = 16,
+};
+
+/* A box of work-groups, or of runs, that all have one shape. */
+typedef struct Box {
+    const X86Program *program;
+    const X86Kernel *kernel;
+    const KernelInfo *info;
+    const Launch *launch;
+    const Variant *variant;
+    size_t first[3], count[3], step[3];
+    size_t workspace_bytes;
+    char *workspaces;
+} Box;
+
+static void put(char *workspace, uint32_t offset, uint64_t value)
+{
+    memcpy(workspace + offset, &value, sizeof value);
+}
+
+static void put_sysval(char *workspace, unsigned sysval, uint64_t value)
+{
+    put(workspace, sysval * SYSVAL_BYTES, value);
+}
+
+static void put_image(char *workspace, uint32_t offset, const ImageView *image)
+{
+    const uint64_t fields[] = {
+        [IMAGE_FIELD_WIDTH] = image->width,         [IMAGE_FIELD_HEIGHT] = image->height,
+        [IMAGE_FIELD_DEPTH] = image->depth,         [IMAGE_FIELD_LAYERS] = image->layers,
+        [IMAGE_FIELD_ROW_PITCH] = image->row_pitch, [IMAGE_FIELD_SLICE_PITCH] = image->slice_pitch,
+    };
+    put(workspace, offset, (uintptr_t)image->data);
+    memcpy(workspace + offset + IMAGE_FIELD_BYTES, fields, sizeof fields);
+}
+
+/* Returns the end of the local memory. Writes nothing if `workspace` is NULL. */
+static size_t put_local_arguments(const Box *box, char *workspace)
+{
+    size_t end = box->variant->local_bytes;
+    for (uint32_t i = 0; i < box->info->num_args; i++) {
+        if (box->info->args[i].kind != ARG_POINTER || box->info->args[i].space != SPACE_LOCAL)
+            continue;
+        end = align_up(end, WORKSPACE_ALIGN);
+        if (workspace)
+            put(workspace, box->kernel->arg_offsets[i], end);
+        end += box->launch->args[i].local_bytes;
+    }
+    return box->variant->local_offset + end;
+}
+
+static size_t groups_along(const Launch *launch, unsigned d)
+{
+    return (launch->global_size[d] + launch->local_size[d] - 1) / launch->local_size[d];
+}
+
+static void fill_workspace(const Box *box, char *workspace)
+{
+    const Launch *launch = box->launch;
+    for (unsigned d = 0; d < 3; d++) {
+        put_sysval(workspace, SYSVAL_GLOBAL_SIZE + d, launch->global_size[d]);
+        put_sysval(workspace, SYSVAL_GLOBAL_OFFSET + d, launch->global_offset[d]);
+        put_sysval(workspace, SYSVAL_NUM_GROUPS + d, groups_along(launch, d));
+        put_sysval(workspace, SYSVAL_ENQUEUED_LOCAL_SIZE + d, launch->local_size[d]);
+    }
+    put_sysval(workspace, SYSVAL_WORK_DIM, launch->work_dim);
+    put_sysval(workspace, SYSVAL_PRINTF_BUFFER, (uintptr_t)launch->printf_buffer.data);
+    put_sysval(workspace, SYSVAL_CONSTANT_DATA,
+               (uintptr_t)box->program->segments[SEGMENT_CONSTANT]);
+    put_sysval(workspace, SYSVAL_GLOBAL_DATA, (uintptr_t)box->program->segments[SEGMENT_GLOBAL]);
+    put_sysval(workspace, SYSVAL_LOCAL_MEMORY, (uintptr_t)workspace + box->variant->local_offset);
+    for (uint32_t i = 0; i < box->info->num_args; i++) {
+        const KernelArg *info = &box->info->args[i];
+        const LaunchArg *arg = &launch->args[i];
+        uint32_t offset = box->kernel->arg_offsets[i];
+        if (info->kind == ARG_VALUE)
+            memcpy(workspace + offset, arg->value, info->size);
+        else if (info->kind == ARG_IMAGE)
+            put_image(workspace, offset, &arg->image);
+        else if (info->kind == ARG_POINTER && info->space != SPACE_LOCAL)
+            put(workspace, offset, (uintptr_t)arg->buffer.range.data + arg->buffer.offset);
+    }
+    put_local_arguments(box, workspace);
+}
+
+static void run_pieces(void *context, size_t begin, size_t end, unsigned worker)
+{
+    const Box *box = context;
+    const Launch *launch = box->launch;
+    char *workspace = box->workspaces + worker * box->workspace_bytes;
+    size_t at[3] = {begin % box->count[0], begin / box->count[0] % box->count[1],
+                    begin / box->count[0] / box->count[1]};
+    x86_set_flushing(box->program->options->denormals_are_zero);
+    for (; begin < end; begin++) {
+        for (unsigned d = 0; d < 3; d++) {
+            put_sysval(workspace, SYSVAL_GROUP_ID + d, box->first[d] + at[d]);
+            put_sysval(workspace, SYSVAL_GLOBAL_ID + d,
+                       launch->global_offset[d] + (box->first[d] + at[d]) * box->step[d]);
+        }
+        size_t length = MIN(box->step[0], launch->global_size[0] - at[0] * box->step[0]);
+        put_sysval(workspace, SYSVAL_RUN_LENGTH, length);
+        put_sysval(workspace, SYSVAL_NUM_CHUNKS,
+                   (length + box->variant->lanes - 1) >> log2_u64(box->variant->lanes));
+        box->variant->run(workspace);
+        for (unsigned d = 0; d < 3 && ++at[d] == box->count[d]; d++)
+            at[d] = 0;
+    }
+    x86_set_flushing(false);
+}
+
+static Status run_box(X86Program *program, Box *box, Shape shape, Launch *launch)
+{
+    Variant *variant =
+        x86_acquire_variant(program, (uint32_t)(box->kernel - program->kernels), shape, launch);
+    if (!variant)
+        return STATUS_BAD_INPUT;
+    box->variant = variant;
+    size_t pieces = box->count[0] * box->count[1] * box->count[2];
+    size_t grain =
+        COST_OF_SHARING / box->kernel->cost / (box->step[0] * box->step[1] * box->step[2]) + 1;
+    unsigned workers = pieces > grain ? pool_size() : 1;
+    box->workspace_bytes =
+        align_up(put_local_arguments(box, NULL) + MAX_VECTOR_BYTES, WORKSPACE_ALIGN);
+    _Alignas(WORKSPACE_ALIGN) char small[STACK_WORKSPACE_BYTES];
+    size_t total = workers * box->workspace_bytes;
+    box->workspaces = total <= sizeof small ? small : aligned_alloc(WORKSPACE_ALIGN, total);
+    Status status = box->workspaces ? STATUS_OK : STATUS_NO_MEMORY;
+    if (box->workspaces) {
+        for (unsigned worker = 0; worker < workers; worker++)
+            fill_workspace(box, box->workspaces + worker * box->workspace_bytes);
+        pool_run(run_pieces, box, pieces, workers > 1 ? grain : pieces);
+    } else {
+        snprintf(launch->message, sizeof launch->message, "out of memory");
+    }
+    if (box->workspaces != small)
+        free(box->workspaces);
+    x86_release_variant(program, variant);
+    return status;
+}
+
+static Shape shape_of_memory(const KernelInfo *info, const Launch *launch)
+{
+    Shape shape = {.has_small_ids = true, .has_small_buffers = true};
+    for (unsigned d = 0; d < 3; d++)
+        shape.has_small_ids &= launch->global_offset[d] + launch->global_size[d] <= UINT32_MAX;
+    for (uint32_t i = 0; i < info->num_args; i++) {
+        const LaunchArg *arg = &launch->args[i];
+        if (info->args[i].kind == ARG_IMAGE)
+            shape.has_small_buffers &= MAX(arg->image.row_pitch * arg->image.height,
+                                           arg->image.slice_pitch * arg->image.depth *
+                                               arg->image.layers) <= MAX_BOUND_BYTES;
+        else if (info->args[i].kind == ARG_POINTER && info->args[i].space != SPACE_LOCAL)
+            shape.has_small_buffers &= arg->buffer.range.size <= MAX_BOUND_BYTES;
+    }
+    return shape;
+}
+
+static Status run_rows(X86Program *program, Box *box, Shape shape, Launch *launch)
+{
+    size_t width = launch->global_size[0], rows = launch->global_size[1] * launch->global_size[2];
+    size_t length = width * rows / ((size_t)RUNS_PER_THREAD * pool_size());
+    length = align_up(MIN(MAX(length, 1), MIN(width, MAX_RUN_LENGTH)), MAX_LANES);
+    shape.widest = (uint8_t)MIN(UINT64_C(1) << log2_u64(2 * width - 1), MAX_LANES);
+    shape.divisor = (uint8_t)MIN(width & -width, MAX_LANES);
+    for (unsigned d = 0; d < 3; d++) {
+        box->step[d] = d ? 1 : length;
+        box->count[d] = (launch->global_size[d] + box->step[d] - 1) / box->step[d];
+    }
+    return run_box(program, box, shape, launch);
+}
+
+Status x86_launch(X86Program *program, uint32_t kernel, Launch *launch)
+{
+    Box box = {program, &program->kernels[kernel], &program->infos[kernel], launch};
+    Shape shape = shape_of_memory(box.info, launch);
+    const size_t *global = launch->global_size, *local = launch->local_size;
+    if (!global[0] || !global[1] || !global[2])
+        return STATUS_OK;
+    if (box.kernel->ignores_groups && (global[0] >= 8 || local[1] * local[2] == 1))
+        return run_rows(program, &box, shape, launch);
+    /* Bit d of `edges` chooses the smaller groups at the far end of dimension d. */
+    Status status = STATUS_OK;
+    for (unsigned edges = 0; edges < 8 && status == STATUS_OK; edges++) {
+        shape.is_at_edge = edges != 0;
+        for (unsigned d = 0; d < 3; d++) {
+            bool is_edge = edges >> d & 1;
+            shape.size[d] = (uint16_t)(is_edge ? global[d] % local[d] : local[d]);
+            box.first[d] = is_edge ? global[d] / local[d] : 0;
+            box.count[d] = is_edge ? shape.size[d] != 0 : global[d] / local[d];
+            box.step[d] = local[d];
+        }
+        if (box.count[0] && box.count[1] && box.count[2])
+            status = run_box(program, &box, shape, launch);
+    }
+    return status;
+}
