@@ -94,6 +94,14 @@ static void place_local_argument(Patcher *p, uint32_t index)
         (uint32_t)MIN(start + MIN(d->launch->args[index].local_bytes, UINT32_MAX), UINT32_MAX);
 }
 
+static bool takes_buffer_offset(const ZebinKernel *kernel, uint32_t index)
+{
+    VEC_EACH (entry, kernel->payload)
+        if (entry->type == ZEBIN_ARG_BUFFER_OFFSET && entry->arg_index == index)
+            return true;
+    return false;
+}
+
 static Surface place_argument(Patcher *p, uint32_t index)
 {
     const KernelArg *arg = &p->d->kernel->info.args[index];
@@ -114,6 +122,11 @@ static Surface place_argument(Patcher *p, uint32_t index)
                                   : arena_printf(arena, "argument %u", index);
     p->addresses[index] =
         memory_map_add(arena, &p->d->memory, range, name, false) + value->buffer.offset;
+    /* As with Intel's driver, a kernel that cannot add the offset gets a surface that starts there.
+     */
+    size_t offset = value->buffer.offset;
+    if (offset && !takes_buffer_offset(p->d->kernel, index))
+        range = (MemoryRange){(char *)range.data + offset, range.size - offset};
     return (Surface){SURFACE_BUFFER, {0, range.data ? range.size : 0, range.data, name}};
 }
 
