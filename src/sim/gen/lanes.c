@@ -238,14 +238,10 @@ static inline const Step *set_flag(Thread *t, const Step *step, uint32_t truth)
 #undef MAP
 #undef TEST
 
-#define CASE(type, T, name)                                          \
-    case GEN_##type:                                                 \
-        return name##_##type;                                        \
-#define MAP(name, TYPES, ...) case DO_##name : switch (type) \
-        {                                                            \
-            TYPES(CASE, do_##name)                                   \
-        }                                                            \
-        break;
+/* clang-format off */
+#define CASE(type, T, name) case GEN_##type: return name##_##type;
+#define MAP(name, TYPES, ...) case DO_##name: switch (type) { TYPES(CASE, do_##name) } break;
+/* clang-format on */
 #define TEST MAP
 
 Handler *LANES_HANDLER(Primitive primitive, unsigned type)
