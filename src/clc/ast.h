@@ -34,6 +34,7 @@ typedef enum ExprKind {
     EXPR_COMMA,       /* left, right */
     EXPR_VECTOR,      /* args, whose lanes are joined */
     EXPR_SHUFFLE,     /* args: two vectors, then a constant index into them for each lane */
+    EXPR_MEMORY,      /* op (IR_COPY or IR_FILL), args: its three operands */
     EXPR_CALL,        /* function, args */
     EXPR_BUILTIN,     /* builtin, args */
     EXPR_STATEMENTS,  /* body, and then `result`, which may be NULL */

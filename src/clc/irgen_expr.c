@@ -351,6 +351,22 @@ static void lower_call(IrGen *g, const Expr *e, Value *out)
     ir_call(g->b, callee, args, out);
 }
 
+/* As in clang, the types that the pointers had tell how they are aligned. */
+static Value lower_memory(IrGen *g, const Expr *e)
+{
+    Value args[3];
+    uint32_t align = e->type->base->align;
+    for (unsigned i = 0; i < COUNT_OF(args); i++)
+        args[i] = irgen_scalar(g, e->args[i]);
+    if (e->op == IR_COPY)
+        align = MIN(align, e->args[1]->type->base->align);
+    uint64_t size;
+    while (align > 1 && (!ir_get_const(g->b->fn, args[2], &size) || size % align))
+        align /= 2;
+    ir_emit(g->b, (IrInst){e->op, .imm = ir_access(1, align)}, args, COUNT_OF(args));
+    return args[0];
+}
+
 /* Vectors */
 
 static void lower_vector_part(IrGen *g, const Expr *e, Value *out)
@@ -454,6 +470,7 @@ void irgen_expr(IrGen *g, const Expr *e, Value *out)
         irgen_expr(g, e->right, out);
         break;
     case EXPR_VECTOR: lower_vector(g, e, out); break;
+    case EXPR_MEMORY: out[0] = lower_memory(g, e); break;
     case EXPR_CALL: lower_call(g, e, out); break;
     case EXPR_BUILTIN: builtin_generate(g, e, out); break;
     case EXPR_STATEMENTS:

@@ -251,7 +251,12 @@ static void parse_vector(InitState *state, Part part)
     SourceLoc loc = p->token.loc;
     uint32_t first = p->exprs.len, lanes = 0;
     do {
+        bool is_braced = p->token.kind == TOK_LBRACE;
+        if (is_braced)
+            open_brace(p);
         VEC_PUSH(c->arena, p->exprs, parse_assignment(p));
+        if (is_braced)
+            close_brace(p);
         lanes += VEC_LAST(p->exprs)->type->lanes;
     } while (continues_list(p));
     for (; lanes < part.type->lanes; lanes++)

@@ -18,6 +18,8 @@ typedef enum Intrinsic {
     INTRINSIC_CONSTANT_P,
     INTRINSIC_CHOOSE,
     INTRINSIC_SHUFFLE,
+    INTRINSIC_COPY,
+    INTRINSIC_FILL,
     INTRINSIC_INFINITY,
     INTRINSIC_NAN,
     INTRINSIC_SWAP_BYTES,
@@ -48,6 +50,8 @@ static const IntrinsicRow rows[] = {
     {"constant_p", INTRINSIC_CONSTANT_P, 1, 1},
     {"choose_expr", INTRINSIC_CHOOSE, 3, 3},
     {"shufflevector", INTRINSIC_SHUFFLE, 4, 2 + MAX_LANES},
+    {"memcpy", INTRINSIC_COPY, 3, 3},
+    {"memset", INTRINSIC_FILL, 3, 3},
     {"inf", INTRINSIC_INFINITY, 0, 0, TYPE_DOUBLE},
     {"inff", INTRINSIC_INFINITY, 0, 0, TYPE_FLOAT},
     {"huge_val", INTRINSIC_INFINITY, 0, 0, TYPE_DOUBLE},
@@ -142,6 +146,21 @@ static Expr *shuffle_vectors(Clc *c, SourceLoc loc, Expr **args, uint32_t count)
     return e;
 }
 
+static Expr *write_bytes(Clc *c, SourceLoc loc, IrOp op, Expr **args)
+{
+    Type *to = args[0]->type->plain;
+    if (to->kind != TYPE_POINTER || to->base->space == SPACE_CONSTANT)
+        return expr_error(c, args[0]->loc, "destination must be a pointer to writable memory");
+    if (op == IR_FILL)
+        args[1] = expr_pass(c, args[1], type_basic(c, TYPE_UCHAR));
+    else if (args[1]->type->kind != TYPE_POINTER)
+        return expr_error(c, args[1]->loc, "source must be a pointer");
+    args[2] = expr_pass(c, args[2], type_size(c));
+    Expr *e = expr_with_args(c, EXPR_MEMORY, loc, to, args, 3);
+    e->op = (uint8_t)op;
+    return e;
+}
+
 static Expr *swap_bytes(Clc *c, SourceLoc loc, Expr *e, Type *type)
 {
     uint64_t swizzle = UINT64_C(0x01234567) >> 4 * (8 - type->size);
@@ -195,6 +214,8 @@ static Expr *apply_row(Clc *c, SourceLoc loc, const IntrinsicRow *row, Expr **ar
             return expr_error(c, loc, "'__builtin_choose_expr' requires a constant expression");
         return args[chosen ? 1 : 2];
     case INTRINSIC_SHUFFLE: return shuffle_vectors(c, loc, args, count);
+    case INTRINSIC_COPY: return write_bytes(c, loc, IR_COPY, args);
+    case INTRINSIC_FILL: return write_bytes(c, loc, IR_FILL, args);
     case INTRINSIC_INFINITY: return expr_const(c, loc, type, ir_float_bits(type->ir, INFINITY));
     case INTRINSIC_NAN: return expr_const(c, loc, type, ir_float_bits(type->ir, NAN));
     case INTRINSIC_SWAP_BYTES: return swap_bytes(c, loc, args[0], type);

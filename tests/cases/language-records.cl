@@ -62,6 +62,9 @@ kernel void k(global int *out, int one)
     int many[100] = { [0 ... 79] = 6, 7 };
     many[one] = text[2 * one] + text[7 * one];
     CHECK(many[1] == 'c' && many[79 * one] == 6 && many[80 * one] == 7 && !many[99 * one]);
+    __builtin_memset(text + one, 'x', 2 * one);
+    __builtin_memcpy(text + 4, names[0], 3);
+    CHECK(text[0] == 'a' && text[2 * one] == 'x' && !text[3 * one] && text[6 * one] == 'r');
     int grid[2][3] = { 1, 2, 3, 4 }, (*row)[3] = grid + one;
     CHECK((*row)[0] == 4 && row[-1][2] == 3 && sizeof(*row) == 12);
     for (int round = 0; round < 2 * one; round++) {

@@ -59,7 +59,7 @@ kernel void k(global int *out, int one)
     CHECK(as_uint(narrow) == 0x902cc864 && as_ushort2(narrow).y == 0x902c);
     CHECK(as_long(v.zw) == 0x90000000d && as_uchar8(0x0807060504030201 * one).s6 == 7);
     CHECK(as_int3(v).z == 13 && as_int4(v.xyz).y == 1 && as_float2(as_ulong(f.xy)).y == 2);
-    Pair pair = { one, 2 };
+    Pair pair = { { one }, 2 };
     CHECK((pair * pair + 1).y == 5 && __builtin_shufflevector(v, base, 2, 7)[1] == 4);
     CHECK(__builtin_convertvector(v, float4).z == 13);
     out[get_global_id(0)] = failed;
