@@ -91,11 +91,11 @@ static Value variable_part(const Splitter *s, Value v, Extension extension, unsi
 {
     Builder *b = s->c->b;
     const IrInst *inst = &s->c->old->insts[v];
-    if (!split(s, v, extension, depth).constant)
-        return ir_resize(b, s->type, combined(s->c, v), extension != UNSIGNED);
     if (inst->op == IR_CONST)
         return ir_const(b, s->type, 0);
-    enters(s, v, &extension);
+    Extension outer = extension;
+    if (depth == MAX_DEPTH || !enters(s, v, &extension))
+        return ir_resize(b, s->type, combined(s->c, v), outer != UNSIGNED);
     Value x = variable_part(s, inst->args[0], extension, depth + 1);
     if (inst->num_args == 1)
         return x;

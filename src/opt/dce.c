@@ -8,16 +8,16 @@ typedef struct Liveness {
     bool *is_live;
     Value *parent;    /* the opener around each instruction, or NO_VALUE */
     Value *next_jump; /* a list from each opener through the jumps that name it */
+    Value cursor;     /* of a backward sweep; what it has passed waits in `pending` */
     Value *pending;
     uint32_t num_pending;
 } Liveness;
 
 static inline void need(Liveness *l, Value value)
 {
-    if (!l->is_live[value]) {
-        l->is_live[value] = true;
+    if (UNLIKELY(value >= l->cursor) && !l->is_live[value])
         l->pending[l->num_pending++] = value;
-    }
+    l->is_live[value] = true;
 }
 
 static bool has_effect(const IrInst *inst)
@@ -65,21 +65,32 @@ static void need_phi_values(Liveness *l, Value phi)
             need(l, ir_args(fn, &fn->insts[jump])[position]);
 }
 
+static inline void need_inputs(Liveness *l, Value v)
+{
+    const IrInst *inst = &l->fn->insts[v];
+    need(l, l->parent[v]);
+    if (inst->op == IR_PHI)
+        need_phi_values(l, v);
+    if (ir_has(inst, OP_OPENS))
+        for (Value jump = l->next_jump[v]; jump; jump = l->next_jump[jump])
+            need(l, jump);
+    if (inst->op == IR_LOOP || is_jump(inst))
+        return;
+    const Value *args = ir_args(l->fn, inst);
+    for (uint32_t i = 0, count = inst->num_args; i < count; i++)
+        need(l, args[i]);
+}
+
 static void propagate(Liveness *l)
 {
-    const IrFunc *fn = l->fn;
-    while (l->num_pending) {
-        Value v = l->pending[--l->num_pending];
-        const IrInst *inst = &fn->insts[v];
-        need(l, l->parent[v]);
-        if (inst->op == IR_PHI)
-            need_phi_values(l, v);
-        if (ir_has(inst, OP_OPENS))
-            for (Value jump = l->next_jump[v]; jump; jump = l->next_jump[jump])
-                need(l, jump);
-        if (inst->op != IR_LOOP && !is_jump(inst))
-            for (uint32_t i = 0; i < inst->num_args; i++)
-                need(l, ir_args(fn, inst)[i]);
+    while (--l->cursor) {
+        if (!l->is_live[l->cursor])
+            continue;
+        for (Value v = l->cursor;; v = l->pending[--l->num_pending]) {
+            need_inputs(l, v);
+            if (!l->num_pending)
+                break;
+        }
     }
 }
 
@@ -111,32 +122,41 @@ static void renumber_args(const Liveness *l, IrInst *inst, Value phi_owner, cons
     inst->num_args = count;
 }
 
+/* Of an instruction that has been moved from `old`. */
+static void renumber_structure(const Liveness *l, IrInst *inst, Value old, const Value *map)
+{
+    Value *old_end = l->next_jump;
+    Value phi_owner = inst->op == IR_LOOP       ? old
+                      : inst->op == IR_CONTINUE ? inst->imm
+                      : inst->op == IR_EXIT     ? old_end[inst->imm]
+                                                : NO_VALUE;
+    renumber_args(l, inst, phi_owner, map);
+    if (ir_has(inst, OP_OPENS))
+        old_end[old] = inst->op == IR_IF ? l->fn->insts[inst->imm].imm : inst->imm;
+    inst->imm = inst->op == IR_PHI ? map[old] - map[old - inst->imm - 1] - 1 : map[inst->imm];
+}
+
 static void compact(const Liveness *l, const Value *map, Arena *scratch)
 {
     IrFunc *fn = l->fn;
     IrSlot *old_slots = arena_copy(scratch, fn->slots.data, fn->slots.len * sizeof(IrSlot));
-    Value *old_end = l->next_jump;
     fn->slots.len = 0;
     for (Value v = 1; v < fn->num_insts; v++) {
         if (!l->is_live[v])
             continue;
-        IrInst inst = fn->insts[v];
-        Value phi_owner = inst.op == IR_LOOP       ? v
-                          : inst.op == IR_CONTINUE ? inst.imm
-                          : inst.op == IR_EXIT     ? old_end[inst.imm]
-                                                   : NO_VALUE;
-        renumber_args(l, &inst, phi_owner, map);
-        if (ir_has(&inst, OP_OPENS))
-            old_end[v] = ir_end_of(fn, v);
-        if (ir_has(&inst, OP_OPENS) || is_jump(&inst) || inst.op == IR_ELSE || inst.op == IR_END) {
-            inst.imm = map[inst.imm];
-        } else if (inst.op == IR_PHI) {
-            inst.imm = map[v] - map[ir_phi_owner(fn, v)] - 1;
-        } else if (inst.op == IR_SLOT) {
-            fn->slots.data[fn->slots.len] = old_slots[inst.imm];
-            inst.imm = fn->slots.len++;
+        IrInst *inst = &fn->insts[map[v]];
+        *inst = fn->insts[v];
+        if (ir_has(inst, OP_OPENS) || is_jump(inst) || inst->op == IR_ELSE || inst->op == IR_END ||
+            inst->op == IR_PHI) {
+            renumber_structure(l, inst, v, map);
+        } else if (inst->op == IR_SLOT) {
+            fn->slots.data[fn->slots.len] = old_slots[inst->imm];
+            inst->imm = fn->slots.len++;
+        } else {
+            Value *args = ir_mutable_args(fn, inst);
+            for (uint32_t i = 0, count = inst->num_args; i < count; i++)
+                args[i] = map[args[i]];
         }
-        fn->insts[map[v]] = inst;
     }
 }
 
@@ -149,6 +169,7 @@ void opt_dce(IrModule *module, IrFunc *fn, const IrEnv *env)
     l.parent = NEW_UNINIT(scratch, Value, fn->num_insts);
     l.next_jump = NEW_UNINIT(scratch, Value, fn->num_insts);
     l.pending = NEW_UNINIT(scratch, Value, fn->num_insts);
+    l.cursor = fn->num_insts;
     l.is_live[NO_VALUE] = true;
     link_and_find_effects(&l);
     propagate(&l);

@@ -7,7 +7,7 @@
 #include "opt/passes.h"
 
 /* For the passes whose result may give them more to do. */
-enum { MAX_ROUNDS = 4 };
+enum { MAX_ROUNDS = 4, MAX_REPEATED_SIZE = 2000 };
 
 typedef bool Pass(IrModule *module, IrFunc *fn, const IrEnv *env);
 
@@ -63,7 +63,7 @@ static bool run_optional(IrModule *module, IrFunc *fn, const IrEnv *env, Pass *p
 static void repeat(IrModule *module, IrFunc *fn, const IrEnv *env, Pass *pass, const char *name)
 {
     for (unsigned round = 0; round < MAX_ROUNDS; round++)
-        if (!run_optional(module, fn, env, pass, name))
+        if (!run_optional(module, fn, env, pass, name) || fn->num_insts > MAX_REPEATED_SIZE)
             break;
 }
 
