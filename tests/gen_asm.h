@@ -7,7 +7,8 @@
 /* clang-format off */
 #define AT(r, s, t) .file = GEN_GRF, .reg = r, .subreg = s, .type = GEN_##t
 #define DST(r, s, stride, t) {AT(r, s, t), .hstride = stride}
-#define REGION(r, s, v, w, h, t, ...) {AT(r, s, t), .vstride = v, .width = w, .hstride = h, __VA_ARGS__}
+#define REGION(r, s, v, w, h, t, ...) \
+    {AT(r, s, t), .vstride = v, .width = w, .hstride = h, __VA_ARGS__}
 #define SRC(r, s, stride, t, ...) REGION(r, s, stride, 1, 0, t, __VA_ARGS__)
 #define OUT(r, t) DST(r, 0, 1, t)
 #define IN(r, t) SRC(r, 0, 1, t)

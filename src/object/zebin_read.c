@@ -162,6 +162,12 @@ static void read_symbols(Reader *r, const Section *s)
         Role role = r->roles[entry.st_shndx < r->num_sections ? entry.st_shndx : SHN_UNDEF];
         if (role.kernel && entry.st_size && !strcmp(name, role.kernel->info.name))
             role.contents->size = (uint32_t)MIN(role.contents->size, entry.st_size);
+        /* IGC counts the zeroes that follow a data section as part of it. */
+        if (role.kind <= ZEBIN_GLOBALS && entry.st_size && entry.st_value >= role.contents->size) {
+            entry.st_value -= role.contents->size;
+            role.kind += ZEBIN_ZERO_CONSTANTS - ZEBIN_CONSTANTS;
+            role.contents = &r->zebin->sections[role.kind];
+        }
         if (role.contents && !role.kernel && entry.st_value > role.contents->size)
             MALFORMED(r->job, "symbol '%s' lies outside its section", name);
         VEC_PUSH(&r->job->arena, r->zebin->symbols,

@@ -10,7 +10,8 @@ typedef struct Breach {
 } Breach;
 
 /* clang-format off */
-#define PLAIN(name, lanes, t, ...) INST(name, lanes, OUT(10, t), SRCS(IN(20, t), IN(30, t), IN(40, t)), __VA_ARGS__)
+#define PLAIN(name, lanes, t, ...) \
+    INST(name, lanes, OUT(10, t), SRCS(IN(20, t), IN(30, t), IN(40, t)), __VA_ARGS__)
 #define MATH(f, lanes, t) PLAIN(MATH, lanes, t, .function = GEN_MATH_##f)
 #define LENGTHS(sent, received) .desc = (sent) << 25 | (received) << 20
 #define JUMP(name, lanes, ...) {.op = GEN_##name, .exec_size = lanes, __VA_ARGS__}
@@ -84,6 +85,7 @@ static const Breach regions[] = {
      INST(ADD, 8, OUT(10, D), SRCS(IN(20, D), ARF_IN(NULL, 1, D)))},
     {"can only be src0", GEN9, INST(ADD, 8, OUT(10, F), SRCS(IN(20, F), ARF_IN(ACC, 1, F)))},
     {"odd byte", XE_HPC, INST(ADD, 16, OUT(10, W), SRCS(IN(20, W), SRC(30, 1, 2, B)))},
+    {"packed out of their lanes", XE2, MOV(8, DST(10, 2, 1, W), SRCS(SRC(20, 0, 2, W)))},
     {"not laid out as", XE_HPG, MOV(8, OUT(10, F), SRCS(IN(20, W)))},
     {"not laid out as", XE_HPC, INST(ADD, 4, OUT(10, Q), SRCS(IN(20, Q), SRC(30, 8, 1, Q)))},
     {"cannot have an address for each row", XE_HPG, MOV(8, OUT(10, F), SRCS(PER_ROW(0, F)))},

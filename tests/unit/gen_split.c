@@ -255,7 +255,9 @@ static GenInst random_instruction(const GenCaps *caps, uint64_t *seed)
         *src = random_operand(caps, seed, next_random(seed, 3) ? type : narrower,
                               strides[next_random(seed, 6)]);
         src->negate = !next_random(seed, 8);
-        if (!next_random(seed, 8)) {
+        if (caps->has_native_simd32 && gen_packs_out_of_place(&inst, src))
+            src->vstride = 1;
+        if (!next_random(seed, 8) && !(caps->has_native_simd32 && type == GEN_W)) {
             src->width = (uint8_t)(2 << next_random(seed, 2));
             src->hstride = (uint8_t)next_random(seed, 3);
         }

@@ -223,6 +223,9 @@ static const char *check_src(const Facts *f, unsigned index)
     }
     if (index && gen_type_bytes(src->type) == 1)
         REQUIRE(caps->core < XE_HPC || src->subreg % 2 == 0, "only src0 can start at an odd byte");
+    if (caps->has_native_simd32 && !(f->types & GEN_TYPES_FLOAT) && index < 2)
+        REQUIRE(!gen_packs_out_of_place(inst, src),
+                "narrow integers are packed out of their lanes' places");
     if (caps->has_aligned_regions) {
         REQUIRE(!gen_is_misaligned(inst, src, f->types),
                 "a source is not laid out as the destination is");

@@ -132,6 +132,7 @@ static const Form forms[] = {
          BTI, {CONTROL, 8, 5}, {RETURNS, 13, 1}),
     FORM(END_OF_THREAD, READ, HAS_HEADER, GEN_SFID_SPAWNER, GEN7, XE_LP, 0x10, {END}),
     FORM(END_OF_THREAD, READ, HAS_HEADER, GEN_SFID_GATEWAY, XE_HPG, XE2, 0x10, {END}),
+    FORM(BARRIER, READ, HAS_HEADER, GEN_SFID_GATEWAY, GEN7, GEN75, 0x8004, {END}),
     FORM(BARRIER, READ, HAS_HEADER, GEN_SFID_GATEWAY, GEN7, XE2, 0x04, {CONTROL, 14, 3}),
 };
 
@@ -316,6 +317,8 @@ static bool form_suits(const GenCaps *caps, const Form *form, const GenMessage *
         return m->lanes <= caps->send_lanes;
     if (m->kind == GEN_MSG_SAMPLER)
         return caps->has_sampler && m->lanes <= caps->send_lanes;
+    if (m->kind == GEN_MSG_TYPED && caps->core < GEN9 && !m->has_header)
+        return false;
     bool has_count = m->kind == GEN_MSG_SCATTERED, is_atomic = m->access == GEN_ATOMIC;
     unsigned traits = (m->a64 ? A64 : 0) | (m->constant_cache ? CONSTANT_CACHE : 0) |
                       (has_count && m->data_bytes == 8 ? QWORDS : 0);

@@ -38,7 +38,8 @@ typedef enum GenMessageKind {
     /* block_bytes (32 to 256) at scratch_offset in the thread's scratch space. The header is r0.
      * Dwords are masked by channel unless the send is NoMask. */
     GEN_MSG_SCRATCH,
-    /* The `channels` of a pixel at `count` coordinates (u, v, r, lod), for 8 lanes. */
+    /* The `channels` of a pixel at `count` coordinates (u, v, r, lod), for 8 lanes. Before Gen9 it
+     * needs a header. */
     GEN_MSG_TYPED,
     /* `count` parameters in, `channels` out. Channels are left out by a mask in the header, so
      * the decoder can tell only how many there are. */

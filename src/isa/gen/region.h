@@ -115,5 +115,16 @@ static inline bool gen_is_misaligned(const GenInst *inst, const GenOperand *src,
     return stride << (src->type & 3) != gen_dst_step(dst) || src->subreg != dst->subreg;
 }
 
+/* With 64-byte registers, narrow integers can be packed closer only if each lane keeps its place
+ * among the lanes that fit a register. */
+static inline bool gen_packs_out_of_place(const GenInst *inst, const GenOperand *src)
+{
+    const GenOperand *dst = &inst->dst;
+    unsigned from = gen_stride(src, inst->exec_size) << (src->type & 3), to = gen_dst_step(dst);
+    if (dst->file != GEN_GRF || dst->indirect || src->indirect || to >= 4 || from <= to || from > 8)
+        return false;
+    return dst->subreg / to % (64 / from) != src->subreg / from;
+}
+
 /* The rules that an instruction of fewer lanes may satisfy. For all but sends and branches. */
 const char *gen_check_size(const GenCaps *caps, const GenInst *inst, unsigned num_srcs);
