@@ -7,6 +7,10 @@
 #include "regalloc/intervals.h"
 #include "regalloc/regalloc.h"
 
+/* Exact ranges cost a step for each block that they cross, and merging them one for each range that
+ * moves. Once a huge function has used its share, only what is quick is still done. */
+enum { STEPS_PER_INST = 64, QUICK_STEPS = 64 };
+
 /* Half-open, in half steps: an instruction reads at twice its position, and writes one later. */
 typedef struct Range {
     uint32_t from, to;
@@ -38,6 +42,7 @@ typedef struct Coalescer {
     Ranges found;
     Ranges *ranges;
     Vreg *leader;
+    int64_t steps_left;
 } Coalescer;
 
 static void find_blocks(Coalescer *c)
@@ -137,7 +142,12 @@ static Ranges find_ranges(Coalescer *c, Vreg vreg)
         }
     }
     Entry weakest = c->f->vregs.data[vreg].per_lane ? ENTERED_BY_LANES : ENTERED_BY_THREAD;
-    while (c->work.len) {
+    for (int64_t steps = 0; c->work.len; steps++) {
+        if (--c->steps_left < 0 && steps > QUICK_STEPS) {
+            c->work.len = c->found.len = 0;
+            add_range(c, 2 * interval->start, 2 * interval->end + 2);
+            break;
+        }
         uint32_t index = VEC_POP(c->work);
         const Block *block = &c->blocks.data[index];
         if (index > 1 && block->entry >= weakest)
@@ -168,14 +178,19 @@ static bool ranges_meet(const Ranges *few, const Ranges *many)
 }
 
 /* Merges from the back, so that adding later ranges to a long list is cheap. */
-static void merge_ranges(Arena *arena, const Ranges *few, Ranges *many)
+static bool merge_ranges(Coalescer *c, const Ranges *few, Ranges *many)
 {
+    if (c->steps_left < 0 && many->len > QUICK_STEPS && few->len &&
+        few->data[0].from < many->data[many->len - QUICK_STEPS].from)
+        return false;
     uint32_t i = few->len, j = many->len, k = i + j;
-    VEC_RESERVE(arena, *many, k);
+    VEC_RESERVE(c->f->arena, *many, k);
     many->len = k;
     while (i)
         many->data[--k] =
             j && many->data[j - 1].from > few->data[i - 1].from ? many->data[--j] : few->data[--i];
+    c->steps_left -= many->len - k;
+    return true;
 }
 
 static Vreg leader_of(Coalescer *c, Vreg vreg)
@@ -195,9 +210,9 @@ static void try_merge(Coalescer *c, MachRef copy)
     Vreg a = leader_of(c, operands[0].vreg), b = leader_of(c, operands[1].vreg);
     if (a != b) {
         Vreg few = c->ranges[a].len < c->ranges[b].len ? a : b, many = a ^ b ^ few;
-        if (ranges_meet(&c->ranges[few], &c->ranges[many]))
+        if (ranges_meet(&c->ranges[few], &c->ranges[many]) ||
+            !merge_ranges(c, &c->ranges[few], &c->ranges[many]))
             return;
-        merge_ranges(c->f->arena, &c->ranges[few], &c->ranges[many]);
         c->leader[few] = many;
         VregInfo *info = &c->f->vregs.data[many];
         info->align = MAX(info->align, c->f->vregs.data[few].align);
@@ -247,6 +262,7 @@ void regalloc_coalesce(MachFunc *f)
             .intervals = intervals_find(f, wanted),
             .ranges = NEW_UNINIT(f->arena, Ranges, f->vregs.len),
             .leader = NEW_ARRAY(f->arena, Vreg, f->vregs.len),
+            .steps_left = (int64_t)f->insts.len * STEPS_PER_INST,
         };
         find_blocks(&c);
         for (Vreg vreg = 1; vreg < f->vregs.len; vreg++)
