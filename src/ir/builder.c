@@ -125,9 +125,22 @@ static Value append_before_terminator(Builder *b, const IrInst *inst)
     return last;
 }
 
+/* Integer operations that differ only in IR_NO_SIGNED_WRAP are one value. */
+static inline uint16_t identifying_flags(const IrInst *inst)
+{
+    IrSignature signature = ir_ops[inst->op].signature;
+    return signature == SIG_INT || signature == SIG_SHIFT ? 0 : inst->flags;
+}
+
+static inline bool are_equal(const IrInst *x, const IrInst *y)
+{
+    return x->op == y->op && x->type == y->type && identifying_flags(x) == identifying_flags(y) &&
+           x->imm == y->imm && !memcmp(x->args, y->args, sizeof x->args);
+}
+
 static inline uint32_t hash_inst(const IrInst *inst)
 {
-    uint64_t kind = inst->op | (uint32_t)inst->type << 8 | (uint32_t)inst->flags << 16;
+    uint64_t kind = inst->op | (uint32_t)inst->type << 8 | (uint32_t)identifying_flags(inst) << 16;
     uint64_t first = inst->args[0] | (uint64_t)inst->args[1] << 32;
     uint64_t rest = kind << 32 | (inst->args[2] + inst->imm);
     uint64_t mixed = first * 0x9e3779b97f4a7c15u + rest * 0xc2b2ae3d27d4eb4fu;
@@ -140,8 +153,7 @@ static inline NumberedValue *find_entry(const Builder *b, const IrInst *inst, ui
     const BuilderState *s = b->state;
     for (uint32_t at = hash;; at++) {
         NumberedValue *entry = &s->table[at & (s->table_size - 1)];
-        if (!entry->value || (entry->hash == hash &&
-                              !memcmp(&b->fn->insts[entry->value], inst, offsetof(IrInst, line))))
+        if (!entry->value || (entry->hash == hash && are_equal(&b->fn->insts[entry->value], inst)))
             return entry;
     }
 }
@@ -162,8 +174,10 @@ static Value number(Builder *b, const IrInst *inst)
     BuilderState *s = b->state;
     uint32_t hash = hash_inst(inst);
     NumberedValue *entry = find_entry(b, inst, hash);
-    if (entry->value && ir_is_visible(b, entry->value))
+    if (entry->value && ir_is_visible(b, entry->value)) {
+        b->fn->insts[entry->value].flags &= inst->flags;
         return entry->value;
+    }
     s->num_numbered += !entry->value;
     Value value = b->is_reachable ? append(b, inst) : append_before_terminator(b, inst);
     *entry = (NumberedValue){hash, value};

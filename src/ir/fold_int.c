@@ -275,6 +275,10 @@ Value fold_shift(const Fold *f)
         return f->x;
     if (count != f->k)
         return ir_arith(b, f->op, f->flags, f->x, ir_const(b, IR_I32, count), NO_VALUE);
+    if (f->op == IR_SHL && f->has_inner && f->left.op == IR_IMUL &&
+        f->inner << count >> count == f->inner && f->inner << count <= INT16_MAX && f->width >= 32)
+        return ir_arith(b, IR_IMUL, f->flags & f->left.flags, f->left.args[0],
+                        fold_const(f, f->inner << count), NO_VALUE);
     uint64_t possible = possible_bits(f);
     if (f->op == IR_ASHR && possible <= f->ones / 2)
         return ir_binary(b, IR_LSHR, f->x, f->y);

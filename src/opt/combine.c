@@ -75,7 +75,11 @@ static Value narrow(const Combiner *c, Value v)
         Value x = low_word(c, inst->args[0]);
         if (inst->num_args == 1)
             return ir_convert(c->b, op, inst->type, x);
-        Value result = ir_binary(c->b, op, x, low_word(c, inst->args[1]));
+        bool keeps_sign = is_signed &&
+                          (op == IR_IADD || op == IR_ISUB || op == IR_IMUL || op == IR_SHL) &&
+                          fits_word(c, inst->args[0], true) && fits_word(c, inst->args[1], true);
+        Value result = ir_arith(c->b, op, keeps_sign ? IR_NO_SIGNED_WRAP : 0, x,
+                                low_word(c, inst->args[1]), NO_VALUE);
         return ir_resize(c->b, inst->type, result, is_signed);
     }
     return NO_VALUE;

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { MAX_DEPTH = 6, MAX_SMALL_OFFSET = 1 << 15 };
+enum { MAX_DEPTH = 9, MAX_SMALL_OFFSET = 1 << 15 };
 
 typedef struct Splitter {
     const Combiner *c;

@@ -217,7 +217,8 @@ static void write_bytes(Promoter *p, const SlotLayout *layout, int32_t offset, V
         if (at > piece.offset || end < piece_end) {
             uint64_t written = low_mask(8 * (MIN(end, piece_end) - at)) << 8 * (at - piece.offset);
             Value old = reinterpret(b, ir_int_type(piece.size), get(p, var));
-            part = ir_binary(b, IR_OR, ir_binary_imm(b, IR_AND, old, ~written), part);
+            if (b->fn->insts[old].op != IR_UNDEF)
+                part = ir_binary(b, IR_OR, ir_binary_imm(b, IR_AND, old, ~written), part);
         }
         set(p, var, reinterpret(b, piece.type, part));
         at = piece_end;
