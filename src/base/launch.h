@@ -24,7 +24,7 @@ typedef union LaunchArg {
     struct {
         MemoryRange range;
         size_t offset;
-        size_t padding; /* bytes after the range that belong to nothing else */
+        size_t padding; /* spare bytes after the range; using them draws a warning */
     } buffer;
     size_t local_bytes;
     ImageView image;
@@ -42,5 +42,6 @@ typedef struct Launch {
     const MemoryRange *shared;
     uint32_t num_shared;
     MemoryRange printf_buffer;          /* see base/printf_buffer.h */
-    char message[LAUNCH_MESSAGE_BYTES]; /* why the launch failed */
+    uint32_t local_padding;             /* bytes to allow after the last local argument */
+    char message[LAUNCH_MESSAGE_BYTES]; /* why the launch failed, or else a warning or "" */
 } Launch;

@@ -41,10 +41,11 @@ static cl_int run_kernel(cl_command_queue queue, void *payload)
     }
     free(launch->printf_buffer.data);
     free((void *)launch->shared);
+    if (status != STATUS_OK || *launch->message)
+        context_report(queue->object.context, "%s: %s", kernel.info->name,
+                       *launch->message ? launch->message : "out of memory");
     if (status == STATUS_OK)
         return CL_COMPLETE;
-    context_report(queue->object.context, "%s: %s", kernel.info->name,
-                   *launch->message ? launch->message : "out of memory");
     return status == STATUS_NO_MEMORY ? CL_OUT_OF_HOST_MEMORY : CL_OUT_OF_RESOURCES;
 }
 
@@ -102,7 +103,7 @@ static cl_int enqueue_kernel(const Enqueue *enqueue, cl_kernel kernel, cl_uint w
     REQUIRE(built.executable, CL_INVALID_PROGRAM_EXECUTABLE);
     TRY(check_args(kernel, built.info, device->target));
     REQUIRE(work_dim >= 1 && work_dim <= 3, CL_INVALID_WORK_DIMENSION);
-    Launch launch = {work_dim};
+    Launch launch = {work_dim, .local_padding = END_PADDING};
     TRY(set_global_size(&launch, device->target->desc, offset, global));
     if (!launch.global_size[0] || !launch.global_size[1] || !launch.global_size[2])
         return command_enqueue(enqueue, NULL, NULL, 0, NULL, NULL);

@@ -18,7 +18,7 @@ uint64_t memory_map_reserve(Arena *arena, MemoryMap *map, size_t size)
 {
     /* Nothing else can have the address of a live allocation. */
     if (!map->is_narrow)
-        return align_up((uintptr_t)arena_alloc(arena, size + 64), 64);
+        return align_up((uintptr_t)arena_alloc(arena, size + PAGE_BYTES), PAGE_BYTES);
     uint64_t address = FIRST_NARROW_ADDRESS + map->narrow_bytes;
     if (address + size > UINT32_MAX)
         diag_fatal(arena->job, 0, "the buffers do not fit this device's 32-bit addresses");
@@ -26,27 +26,26 @@ uint64_t memory_map_reserve(Arena *arena, MemoryMap *map, size_t size)
     return address;
 }
 
-static uint64_t place(Arena *arena, MemoryMap *map, MemoryRange range)
+static uint64_t place(Arena *arena, MemoryMap *map, const Region *region)
 {
-    uintptr_t host = (uintptr_t)range.data;
+    uintptr_t host = (uintptr_t)region->data;
     if (!map->is_narrow)
         return host;
-    VEC_EACH (region, map->regions) {
-        uint64_t address = region->address + (host - (uintptr_t)region->data);
-        if (region_holds(region, address, range.size))
+    VEC_EACH (other, map->regions) {
+        uint64_t address = other->address + (host - (uintptr_t)other->data);
+        if (region_holds(other, address, region->size))
             return address;
     }
-    return memory_map_reserve(arena, map, range.size + PAGE_BYTES) + host % PAGE_BYTES;
+    return memory_map_reserve(arena, map, region->size + PAGE_BYTES) + host % PAGE_BYTES;
 }
 
-uint64_t memory_map_add(Arena *arena, MemoryMap *map, MemoryRange range, const char *name,
-                        bool read_only)
+uint64_t memory_map_add(Arena *arena, MemoryMap *map, Region region)
 {
-    if (!range.data)
+    if (!region.data)
         return 0;
-    uint64_t address = place(arena, map, range);
-    VEC_PUSH(arena, map->regions, (Region){address, range.size, range.data, name, read_only});
-    return address;
+    region.address = place(arena, map, &region);
+    VEC_PUSH(arena, map->regions, region);
+    return region.address;
 }
 
 static int compare_regions(const void *left, const void *right)
@@ -66,10 +65,12 @@ void memory_map_seal(MemoryMap *map)
     Region *last = map->regions.data;
     for (uint32_t i = 1; i < map->regions.len; i++) {
         const Region *next = &map->regions.data[i];
-        if (next->address < last->address + last->size)
-            last->size = MAX(last->size, next->address + next->size - last->address);
-        else
+        if (next->address >= last->address + last->size) {
             *++last = *next;
+        } else if (next->address + next->size > last->address + last->size) {
+            last->size = next->address + next->size - last->address;
+            last->padding = next->padding;
+        }
     }
     map->regions.len = (uint32_t)(last + 1 - map->regions.data);
 }
@@ -81,7 +82,7 @@ const Region *memory_map_nearest(const MemoryMap *map, uint64_t address)
     const Region *below = map->regions.data;
     for (uint32_t count = map->regions.len; count > 1; count -= count / 2)
         below += below[count / 2].address <= address ? count / 2 : 0;
-    uint64_t end = below->address + below->size;
+    uint64_t end = below->address + below->size + below->padding;
     bool is_last = below == &VEC_LAST(map->regions);
     return address < end || is_last || address - end < below[1].address - address ? below
                                                                                   : below + 1;

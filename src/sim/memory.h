@@ -9,6 +9,7 @@ typedef struct Region {
     uint8_t *data;
     const char *name; /* for messages */
     bool read_only;
+    uint32_t padding; /* bytes past the end that may be used, with a warning */
 } Region;
 
 /* A device with 64-bit addresses uses the host's. A narrow one gets addresses below 4 GiB, with a
@@ -24,9 +25,8 @@ enum { FIRST_NARROW_ADDRESS = 1 << 28 };
 
 MemoryMap memory_map_copy(Arena *arena, const MemoryMap *map);
 
-/* Returns the device address, which is 0 for a null range. */
-uint64_t memory_map_add(Arena *arena, MemoryMap *map, MemoryRange range, const char *name,
-                        bool read_only);
+/* Gives the region its address and returns that, or 0 if the region has no data. */
+uint64_t memory_map_add(Arena *arena, MemoryMap *map, Region region);
 
 /* Returns addresses that belong to no region. */
 uint64_t memory_map_reserve(Arena *arena, MemoryMap *map, size_t size);

@@ -12,8 +12,6 @@ SimSettings sim_read_settings(Job *job)
 {
     SimSettings settings = {.step_limit = DEFAULT_STEP_LIMIT};
     const char *profile = getenv("CRULLER_PROFILE"), *limit = getenv("CRULLER_STEP_LIMIT");
-    const char *overruns = getenv("CRULLER_ALLOW_OVERRUNS");
-    settings.allows_overruns = overruns && *overruns && strcmp(overruns, "0") != 0;
     if (profile && *profile)
         settings.profile = arena_strdup(&job->arena, profile);
     if (limit && *limit) {

@@ -7,8 +7,6 @@
 typedef struct SimSettings {
     const char *profile; /* CRULLER_PROFILE: a file that gets a JSON line for each launch */
     uint64_t step_limit; /* CRULLER_STEP_LIMIT: the most instructions for one hardware thread */
-    /* CRULLER_ALLOW_OVERRUNS: the padding after a buffer may be used, as it can on hardware. */
-    bool allows_overruns;
 } SimSettings;
 
 /* Summed over hardware threads. Cycles are modelled only for a profile. */

@@ -13,6 +13,7 @@ import argparse
 import csv
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -34,9 +35,10 @@ SUITES = {
     "api": PIGLIT / "bin",
 }
 MODES = ["plain", "spill", "simd=8", "simd=16", "simd=32", "block-ips", "calls"]
-# These go past the end of a buffer, which a simulator stops unless it is told to allow that.
+# These go past the end of a buffer, into its padding. In any other test that is a failure.
 OVERRUNNING = {"execute/bswap", "execute/clz-optimizations", "execute/constant-load",
-               "execute/pyrit-wpa-psk", "execute/builtin/atomic/atomic_int64_cmpxchg-local"}
+               "execute/pyrit-wpa-psk", "execute/builtin/atomic/atomic_int64_cmpxchg-local",
+               "generated/vload/*"}
 OUTSIDE_COMPILERS = ["igc", "spirv-O0", "spirv-O2"]
 
 
@@ -90,8 +92,6 @@ def execute(run: Run, args: argparse.Namespace) -> tuple[str, str]:
     """Returns the result and the output. A test with a skipped part counts as skipped."""
     switches = "verify" if run.mode == "plain" else "verify," + run.mode.replace("+", ",")
     environment = dict(os.environ, CRULLER_DEBUG=switches, PIGLIT_SOURCE_DIR=str(PIGLIT))
-    if run.name in OVERRUNNING:
-        environment["CRULLER_ALLOW_OVERRUNS"] = "1"
     if outside_compiler(run):
         environment |= outside_environment(run)
     command = [str(CRULLER), "exec", "-d", run.device, "--", *run.command]
@@ -105,6 +105,8 @@ def execute(run: Run, args: argparse.Namespace) -> tuple[str, str]:
     if not reports or child.returncode < 0:
         return "crash", child.stdout
     result = reports[-1]["result"]
+    if re.search(r"^cruller: \w+: warning: ", child.stdout, re.MULTILINE):
+        result = result if any(fnmatch(run.name, each) for each in OVERRUNNING) else "overrun"
     return "skip" if result == "pass" and '"skip"}' in child.stdout else result, child.stdout
 
 

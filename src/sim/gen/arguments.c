@@ -117,17 +117,26 @@ static Surface place_argument(Patcher *p, uint32_t index)
     if (arg->kind != ARG_POINTER || arg->space == SPACE_LOCAL)
         return (Surface){SURFACE_UNBOUND};
     MemoryRange range = value->buffer.range;
-    range.size += p->d->program->settings.allows_overruns ? value->buffer.padding : 0;
+
     const char *name = *arg->name ? arena_printf(arena, "argument '%s'", arg->name)
                                   : arena_printf(arena, "argument %u", index);
-    p->addresses[index] =
-        memory_map_add(arena, &p->d->memory, range, name, false) + value->buffer.offset;
-    /* As with Intel's driver, a kernel that cannot add the offset gets a surface that starts there.
-     */
+    Region buffer = {.name = name};
+    if (range.data)
+        buffer =
+            (Region){0, range.size, range.data, name, .padding = (uint32_t)value->buffer.padding};
+    p->addresses[index] = memory_map_add(arena, &p->d->memory, buffer) + value->buffer.offset;
+    /* As with Intel's driver, the surface starts at the offset if the kernel cannot add that. */
     size_t offset = value->buffer.offset;
-    if (offset && !takes_buffer_offset(p->d->kernel, index))
-        range = (MemoryRange){(char *)range.data + offset, range.size - offset};
-    return (Surface){SURFACE_BUFFER, {0, range.data ? range.size : 0, range.data, name}};
+    if (offset && !takes_buffer_offset(p->d->kernel, index)) {
+        buffer.data += offset;
+        buffer.size -= offset;
+    }
+    return (Surface){SURFACE_BUFFER, buffer};
+}
+
+static uint64_t share(Patcher *p, MemoryRange range, const char *name)
+{
+    return memory_map_add(&p->job->arena, &p->d->memory, (Region){0, range.size, range.data, name});
 }
 
 /* Code that samples in software may read an image's pixels through its address. */
@@ -136,8 +145,7 @@ static uint64_t image_address(Patcher *p, const ImageView *image)
     size_t size = image->slice_pitch * (image->depth * image->layers - 1) +
                   image->row_pitch * (image->height - 1) +
                   (size_t)image->width * pixel_size(image->channel_order, image->channel_type);
-    return memory_map_add(&p->job->arena, &p->d->memory, (MemoryRange){image->data, size},
-                          "an image", false);
+    return share(p, (MemoryRange){image->data, size}, "an image");
 }
 
 static uint64_t bindless_handle(const Dispatch *d, uint32_t surface)
@@ -217,9 +225,7 @@ static uint64_t launch_value(Patcher *p, const ZebinArg *entry)
     switch (entry->type) {
     case ZEBIN_ARG_WORK_DIMENSIONS: return d->launch->work_dim;
     case ZEBIN_ARG_PRIVATE_BASE: return d->private_address;
-    case ZEBIN_ARG_PRINTF_BUFFER:
-        return memory_map_add(&p->job->arena, &d->memory, d->launch->printf_buffer,
-                              "the buffer of printf", false);
+    case ZEBIN_ARG_PRINTF_BUFFER: return share(p, d->launch->printf_buffer, "the buffer of printf");
     case ZEBIN_ARG_CONST_BASE:
     case ZEBIN_ARG_GLOBAL_BASE: return section_value(d, entry);
     default:
@@ -279,7 +285,7 @@ void dispatch_bind_arguments(Job *job, Dispatch *d)
     VEC_EACH (sampler, kernel->samplers)
         d->samplers[sampler->index] = (uint8_t)(sampler->bits | SAMPLER_IS_BOUND);
     for (uint32_t i = 0; i < d->launch->num_shared; i++)
-        memory_map_add(arena, &d->memory, d->launch->shared[i], "a shared allocation", false);
+        share(&p, d->launch->shared[i], "a shared allocation");
 
     d->cross_thread_bytes = cross_thread_bytes(kernel);
     d->cross_thread = arena_zalloc(arena, d->cross_thread_bytes);

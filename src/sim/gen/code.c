@@ -2,7 +2,7 @@
 
 #include "sim/gen/bind.h"
 
-void code_fail(Job *job, const Code *code, const Inst *inst, const char *problem)
+const char *code_describe(Job *job, const Code *code, const Inst *inst, const char *problem)
 {
     Buffer text = {.arena = &job->arena};
     uint32_t offset = inst->address % FUNCTIONS_ADDRESS;
@@ -11,9 +11,14 @@ void code_fail(Job *job, const Code *code, const Inst *inst, const char *problem
     for (const char *c = buffer_text(&text); *c; c++)
         if (*c != ' ' || (squeezed.len && c[1] != ' ' && c[1]))
             buffer_putc(&squeezed, *c);
-    diag_fatal(job, 0, "%s\n  in %s at offset 0x%x: %s", problem,
-               inst->address < FUNCTIONS_ADDRESS ? code->name : "a function", offset,
-               buffer_text(&squeezed));
+    return arena_printf(&job->arena, "%s\n  in %s at offset 0x%x: %s", problem,
+                        inst->address < FUNCTIONS_ADDRESS ? code->name : "a function", offset,
+                        buffer_text(&squeezed));
+}
+
+void code_fail(Job *job, const Code *code, const Inst *inst, const char *problem)
+{
+    diag_fatal(job, 0, "%s", code_describe(job, code, inst, problem));
 }
 
 void code_decode(Job *job, Code *code, const uint8_t *bytes, uint32_t size, uint32_t address)

@@ -61,5 +61,7 @@ void code_bind(Job *job, Code *code);
 /* NULL if no instruction starts there. */
 const Inst *code_find(const Code *code, uint32_t address);
 
-/* Fails the job with the problem and the instruction's offset and text. */
+/* The problem, and a line with the instruction's offset and text. The second fails the job with it.
+ */
+const char *code_describe(Job *job, const Code *code, const Inst *inst, const char *problem);
 _Noreturn void code_fail(Job *job, const Code *code, const Inst *inst, const char *problem);

@@ -179,12 +179,11 @@ static void advance(Timeline *time, const Code *code, const Costs *costs, const 
     time->now += timing.issue;
 }
 
-void cycles_advance(Timeline *time, const Code *code, const Inst *first, const Inst *last)
+void cycles_advance(Timeline *time, const Code *code, const Inst *first, const Inst *last,
+                    bool jumps)
 {
     const Costs *costs = code->caps->has_swsb ? &from_xe : &before_xe;
-    if (time->next && time->next != first)
-        time->now += costs->branch;
     for (const Inst *inst = first; inst <= last; inst++)
         advance(time, code, costs, inst);
-    time->next = last + 1;
+    time->now += jumps ? costs->branch : 0;
 }

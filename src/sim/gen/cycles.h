@@ -12,8 +12,9 @@ typedef struct Timeline {
     uint64_t written[NUM_TIMED_REGISTERS], read[256];
     uint64_t in_pipes[NUM_ORDERED_PIPES][7]; /* when the latest in each finish */
     uint64_t token_read[NUM_TOKENS], token_finished[NUM_TOKENS];
-    const Inst *next; /* if no branch is taken */
+
 } Timeline;
 
 /* Advances past instructions that ran in a row. */
-void cycles_advance(Timeline *timeline, const Code *code, const Inst *first, const Inst *last);
+void cycles_advance(Timeline *timeline, const Code *code, const Inst *first, const Inst *last,
+                    bool jumps);

@@ -53,40 +53,40 @@ static const Region *region_at(const Request *r, uint64_t address)
     return nearest && !is_near(&t->private_memory, address) ? nearest : &t->private_memory;
 }
 
-static _Noreturn void refuse(const Request *r, int lane, const Region *region, uint64_t address,
-                             Access access)
+/* Returns only if the access is harmless on hardware: into the padding after the region. */
+static void complain(const Request *r, int lane, const Region *region, uint64_t address,
+                     Access access)
 {
     Thread *t = r->thread;
     int64_t offset = (int64_t)(address - region->address);
+    Region padded = {region->address, region->size + region->padding};
+    bool is_in_padding = region_holds(&padded, address, access.bytes);
     if (!region->address)
         offset = (int32_t)offset;
     else if (offset < -(1 << 20) || offset > (int64_t)region->size + (1 << 20))
         thread_fault(t, r->inst, lane, "%s %u bytes at address 0x%" PRIx64 ", outside every buffer",
                      verb(r), access.bytes, address);
     if (!region_holds(region, address, access.bytes))
-        thread_fault(t, r->inst, lane,
-                     "%s %u bytes at offset %" PRId64 " of %s, which has %" PRIu64 " bytes",
-                     verb(r), access.bytes, offset, region->name, region->size);
+        (is_in_padding ? thread_warn : thread_fault)(
+            t, r->inst, lane,
+            "%s %u bytes at offset %" PRId64 " of %s, which has %" PRIu64 " bytes", verb(r),
+            access.bytes, offset, region->name, region->size);
     if (address % access.alignment)
         thread_fault(t, r->inst, lane,
                      "%s offset %" PRId64 " of %s with a message that needs %u-byte alignment",
                      verb(r), offset, region->name, access.alignment);
-    thread_fault(t, r->inst, lane, "writes to %s, which is read-only", region->name);
+    if (region->read_only && r->message->access != GEN_READ)
+        thread_fault(t, r->inst, lane, "writes to %s, which is read-only", region->name);
 }
 
-static inline bool allows(const Request *r, const Region *region, uint64_t address, Access access)
-{
-    return region_holds(region, address, access.bytes) && !(address & (access.alignment - 1)) &&
-           !(region->read_only && r->message->access != GEN_READ);
-}
-
-/* `fixed` is what surface_region gave. Returns a region that allows the access. */
+/* `fixed` is what surface_region gave. Returns a region whose memory the access may use. */
 static const Region *locate(const Request *r, const Region *fixed, int lane, uint64_t address,
                             Access access)
 {
     const Region *region = fixed ? fixed : region_at(r, address);
-    if (!allows(r, region, address, access))
-        refuse(r, lane, region, address, access);
+    if (UNLIKELY(!region_holds(region, address, access.bytes) || address & (access.alignment - 1) ||
+                 (region->read_only && r->message->access != GEN_READ)))
+        complain(r, lane, region, address, access);
     return region;
 }
 
@@ -110,7 +110,7 @@ static void locate_lanes(const Request *r, uint32_t mask, Access access, uint8_t
         if (UNLIKELY(address - start >= count || address & (access.alignment - 1))) {
             const Region *region = locate(r, fixed, (int)lane, address, access);
             start = region->address;
-            count = region->size - access.bytes + 1;
+            count = region->size + 1 - MIN(access.bytes, region->size + 1);
             data = region->data;
         }
         pointers[lane] = data + (address - start);

@@ -68,15 +68,9 @@ static size_t payload_bytes(const Dispatch *d)
     return d->cross_thread_bytes + d->max_threads * d->per_thread_bytes + PAYLOAD_SLACK;
 }
 
-/* Intel's driver rounds it up to kibibytes. */
-static size_t local_bytes(const Dispatch *d)
-{
-    return align_up(d->local_bytes, d->program->settings.allows_overruns ? 1024 : 4);
-}
-
 size_t dispatch_group_bytes(const Dispatch *d)
 {
-    return payload_bytes(d) + local_bytes(d);
+    return payload_bytes(d) + d->local_bytes + d->launch->local_padding;
 }
 
 size_t dispatch_thread_bytes(const Dispatch *d)
@@ -98,8 +92,8 @@ void dispatch_init_group(const Dispatch *d, Group *group, uint8_t *memory)
         group->payload = (Region){PAYLOAD_ADDRESS, payload_bytes(d) - skipped, memory + skipped,
                                   "the payload", .read_only = true};
     for (unsigned i = 0; i < 2; i++)
-        group->local_memory[i] =
-            (Region){i * LOCAL_TAG, local_bytes(d), memory + payload_bytes(d), "local memory"};
+        group->local_memory[i] = (Region){i * LOCAL_TAG, d->local_bytes, memory + payload_bytes(d),
+                                          "local memory", .padding = d->launch->local_padding};
 }
 
 static void find_local_id(const Group *group, uint32_t item, uint32_t id[3])
@@ -167,7 +161,7 @@ void dispatch_start_group(Group *group, size_t index)
     if (is_reshaped)
         reshape(group);
     group->barrier_arrivals = group->barriers_completed = 0;
-    memset(group->local_memory->data, POISON_BYTE, group->local_memory->size);
+    memset(group->local_memory->data, POISON_BYTE, d->local_bytes + d->launch->local_padding);
 }
 
 static void write_header(const Group *group, Thread *t)

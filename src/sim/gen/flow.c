@@ -98,7 +98,7 @@ static void wake(Thread *t, const Inst *at)
 
 static const Step *go(Thread *t, const Inst *from, const Inst *to)
 {
-    thread_retire(t, from);
+    thread_retire(t, from, to != from + 1);
     t->run_start = to;
     wake(t, to);
     if (UNLIKELY(t->instructions > t->turn_end)) {

@@ -92,10 +92,12 @@ static uint32_t sampler_of(const Request *r)
     return dispatch->samplers[index];
 }
 
-/* The header says which channels to leave out, and the response must have room for the rest. */
+/* A header says which channels to leave out; without one, a short response lacks the last. */
 static unsigned sampled_channels(const Request *r)
 {
-    uint32_t control = r->header ? load32(r->header + 8) : 0;
+    if (!r->header)
+        return r->message->channels;
+    uint32_t control = load32(r->header + 8);
     unsigned channels = ~control >> 12 & 15;
     unsigned bytes = (unsigned)__builtin_popcount(channels) * request_row_bytes(r, 4);
     if (bytes != r->size->response * r->thread->group->code->caps->reg_bytes)

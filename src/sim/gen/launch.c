@@ -120,13 +120,15 @@ static void run_groups(void *context, size_t begin, size_t end, unsigned worker_
         continue;
 }
 
-static void collect(Run *run, const Fault **fault)
+static void collect(Run *run, const Fault **fault, Fault *warning)
 {
     for (Worker *worker = run->workers; worker < run->workers + pool_size(); worker++) {
         if (worker->failed_group == run->first_failed_group && worker->failed_group != SIZE_MAX)
             *fault = &worker->fault;
         if (!worker->group)
             continue;
+        if (!warning->inst)
+            *warning = worker->group->warning;
         const SimCounts *counts = &worker->group->counts;
         run->counts.threads += counts->threads;
         run->counts.instructions += counts->instructions;
@@ -157,13 +159,17 @@ static void launch_in_job(Job *job, void *context)
              GRAIN_THREADS / d->max_threads);
 
     const Fault *fault = NULL;
-    collect(run, &fault);
+    Fault warning = {0};
+    collect(run, &fault, &warning);
     if (prints_as_igc)
         igc_printf_translate(job, &d->memory, printf_buffer, printf_start);
     if (fault && !fault->inst)
         job_out_of_memory(job);
     if (fault)
         code_fail(job, d->code, fault->inst, fault->problem);
+    if (warning.inst)
+        snprintf(run->launch->message, sizeof run->launch->message, "warning: %s",
+                 code_describe(job, d->code, warning.inst, warning.problem));
     if (program->settings.profile)
         sim_append_profile(job, program->settings.profile, program->device->name, &d->kernel->info,
                            run->launch, &run->counts);
@@ -174,6 +180,7 @@ Status gen_sim_launch(GenProgram *program, uint32_t kernel, Launch *launch, SimC
     Run run = {program, kernel, launch, .first_failed_group = SIZE_MAX};
     Job job;
     job_init(&job);
+    launch->message[0] = 0;
     Status status = job_run(&job, launch_in_job, &run);
     if (status != STATUS_OK) {
         const char *text = status == STATUS_NO_MEMORY ? "out of memory\n" : buffer_text(&job.log);

@@ -21,11 +21,10 @@ static void place_section(Job *job, GenProgram *program, ZebinSectionKind kind,
     data += -(uintptr_t)data % SECTION_ALIGNMENT;
     if (section->data)
         memcpy(data, section->data, section->size);
-    bool read_only = kind != ZEBIN_GLOBALS;
-    uint64_t address =
-        memory_map_add(&job->arena, &program->memory, (MemoryRange){data, size}, name, read_only);
-    program->sections[zeroes] = (Region){address + zeroes_start};
-    program->sections[kind] = (Region){address, size, data, name, read_only};
+    Region region = {0, size, data, name, .read_only = kind != ZEBIN_GLOBALS};
+    region.address = memory_map_add(&job->arena, &program->memory, region);
+    program->sections[zeroes] = (Region){region.address + zeroes_start};
+    program->sections[kind] = region;
 }
 
 /* The kernel is NULL for relocations in data and in shared functions. */

@@ -73,7 +73,25 @@ static void apply_waits(Scoreboard *board, Waits waits, unsigned distance)
     EACH_LANE (token, waits.finishes & board->held)
         board->holders[token] = 0;
     board->held &= ~waits.finishes;
-    board->reading &= ~waits.reads;
+    uint32_t done = waits.reads;
+    EACH_LANE (token, waits.reads & board->reading)
+        done |= board->ahead[token];
+    EACH_LANE (token, board->reading)
+        board->ahead[token] &= done >> token & 1 ? 0 : ~done;
+    board->reading &= ~done;
+}
+
+/* A unit reads its instructions' sources in order. That is relied on only between instructions
+ * with the same lanes, since one with no lanes is dropped (IGC's WARDepRequired). */
+static bool reads_in_order(const Inst *a, const Inst *b)
+{
+    const GenInst *x = &a->gen, *y = &b->gen;
+    if (x->op != y->op || (x->op != GEN_MATH && (x->send.sfid != y->send.sfid ||
+                                                 (a->message.surface == GEN_SURFACE_LOCAL) !=
+                                                     (b->message.surface == GEN_SURFACE_LOCAL))))
+        return false;
+    return x->no_mask == y->no_mask && x->channel == y->channel && x->predicate == y->predicate &&
+           (!x->predicate || (x->flag == y->flag && x->invert_predicate == y->invert_predicate));
 }
 
 static void issue(Thread *t, const Inst *inst)
@@ -88,8 +106,13 @@ static void issue(Thread *t, const Inst *inst)
     for (Pipe pipe = 0; pipe < NUM_ORDERED_PIPES; pipe++)
         for (unsigned i = 0; i < pipe_depths[pipe] && board->in_pipes[pipe][i]; i++)
             check_pair(t, inst, &uses, board->in_pipes[pipe][i], pipe == own, true);
+    uint32_t ahead = 0;
+    EACH_LANE (token, own == PIPE_UNORDERED ? board->reading : 0)
+        ahead |= (uint32_t)reads_in_order(&code->insts.data[board->holders[token] - 1], inst)
+                 << token;
     EACH_LANE (token, board->held)
-        check_pair(t, inst, &uses, board->holders[token], false, board->reading >> token & 1);
+        check_pair(t, inst, &uses, board->holders[token], false,
+                   (board->reading & ~ahead) >> token & 1);
 
     uint32_t number = (uint32_t)(inst - code->insts.data) + 1, token = gen->swsb.token % NUM_TOKENS;
     if (own < NUM_ORDERED_PIPES) {
@@ -98,6 +121,7 @@ static void issue(Thread *t, const Inst *inst)
         board->in_pipes[own][0] = number;
     } else if (own == PIPE_UNORDERED && gen->swsb.use == GEN_TOKEN_SET) {
         board->holders[token] = number;
+        board->ahead[token] = ahead;
         board->held |= 1u << token;
         board->reading |= 1u << token;
     } else if (own == PIPE_UNORDERED && !(gen_has_trait(gen, GEN_TRAIT_SEND) && gen->send.eot)) {
@@ -106,11 +130,11 @@ static void issue(Thread *t, const Inst *inst)
     }
 }
 
-void scoreboard_check(Thread *t, const Inst *first, const Inst *last)
+void scoreboard_check(Thread *t, const Inst *first, const Inst *last, bool jumps)
 {
     ScoreboardCache *cache = t->group->scoreboard_cache;
     Scoreboard *board = &t->scoreboard;
-    uint64_t key = mix(board->hash, first->address + 1);
+    uint64_t key = mix(board->hash, (uint64_t)first->address * 2 + jumps + 1);
     size_t slot = key & (cache->size - 1);
     if (LIKELY(cache->keys[slot] == key)) {
         *board = cache->results[slot];
@@ -118,6 +142,9 @@ void scoreboard_check(Thread *t, const Inst *first, const Inst *last)
     }
     for (const Inst *inst = first; inst <= last; inst++)
         issue(t, inst);
+    /* A taken branch lasts longer than any pipe is deep. */
+    if (jumps)
+        memset(board->in_pipes, 0, sizeof board->in_pipes);
     board->hash = 0;
     for (size_t offset = 0; offset < offsetof(Scoreboard, hash); offset += 4)
         board->hash = mix(board->hash, load32((const uint8_t *)board + offset));

@@ -12,8 +12,9 @@ enum { MAX_PIPE_DEPTH = 17 };
 typedef struct Scoreboard {
     uint32_t in_pipes[NUM_ORDERED_PIPES][MAX_PIPE_DEPTH]; /* the latest first */
     uint32_t holders[NUM_TOKENS];
-    uint32_t held, reading; /* sets of tokens */
-    uint64_t hash;          /* of the rest */
+    uint32_t ahead[NUM_TOKENS]; /* the tokens whose sources are read before this one's */
+    uint32_t held, reading;     /* sets of tokens */
+    uint64_t hash;              /* of the rest */
 } Scoreboard;
 
 /* Threads take the same few paths, so a worker remembers where each run of instructions led. */
@@ -23,4 +24,4 @@ typedef struct ScoreboardCache ScoreboardCache;
 ScoreboardCache *scoreboard_cache_new(const Code *code);
 
 /* Moves the thread's scoreboard past instructions that ran in a row, or stops the launch. */
-void scoreboard_check(Thread *t, const Inst *first, const Inst *last);
+void scoreboard_check(Thread *t, const Inst *first, const Inst *last, bool jumps);

@@ -32,7 +32,7 @@ static void end_thread(Thread *t, const Inst *inst)
     if (t->num_parked)
         thread_fault(t, inst, WHOLE_THREAD, "ends while lanes 0x%x wait at offset 0x%x",
                      t->parked[0].lanes, t->parked[0].at->address);
-    thread_retire(t, inst);
+    thread_retire(t, inst, false);
     t->state = THREAD_ENDED;
 }
 

@@ -17,5 +17,6 @@ GenProgram *gen_sim_load(Job *job, const GenDevice *device, const Zebin *zebin);
 void gen_sim_unload(GenProgram *program);
 
 /* Runs zebin->kernels.data[kernel] to its end on the calling thread and the pool. Needs no job, and
- * many threads may call it at once. On failure launch->message says why. `counts` may be NULL. */
+ * many threads may call it at once. launch->message gets the failure or a warning. `counts` may be
+ * NULL. */
 Status gen_sim_launch(GenProgram *program, uint32_t kernel, Launch *launch, SimCounts *counts);

@@ -44,30 +44,44 @@ void thread_run(Thread *t)
                      (unsigned long long)limit);
 }
 
-void thread_retire(Thread *t, const Inst *last)
+void thread_retire(Thread *t, const Inst *last, bool jumps)
 {
     t->instructions += (uint64_t)(last + 1 - t->run_start);
     t->sends += last[1].sends_before - t->run_start->sends_before;
     if (t->group->scoreboard_cache)
-        scoreboard_check(t, t->run_start, last);
+        scoreboard_check(t, t->run_start, last, jumps);
     if (UNLIKELY(t->group->models_cycles))
-        cycles_advance(&t->timeline, t->group->code, t->run_start, last);
+        cycles_advance(&t->timeline, t->group->code, t->run_start, last, jumps);
+}
+
+static void describe(Fault *fault, const Thread *t, const Inst *inst, int lane, const char *format,
+                     va_list args)
+{
+    bool names_lane = lane != WHOLE_THREAD && !inst->gen.no_mask;
+    size_t id[3];
+    dispatch_global_id(t->group, t->index, names_lane ? inst->gen.channel + (unsigned)lane : 0, id);
+    int length = snprintf(fault->problem, sizeof fault->problem, "%swork-item (%zu, %zu, %zu) ",
+                          names_lane ? "" : "the thread of ", id[0], id[1], id[2]);
+    vsnprintf(fault->problem + length, sizeof fault->problem - (size_t)length, format, args);
+    fault->inst = inst;
 }
 
 void thread_fault(Thread *t, const Inst *inst, int lane, const char *format, ...)
 {
     fesetround(FE_TONEAREST);
-    Group *group = t->group;
-    bool names_lane = lane != WHOLE_THREAD && !inst->gen.no_mask;
-    size_t id[3];
-    dispatch_global_id(group, t->index, names_lane ? inst->gen.channel + (unsigned)lane : 0, id);
-    char *text = group->fault.problem;
-    int length = snprintf(text, sizeof group->fault.problem, "%swork-item (%zu, %zu, %zu) ",
-                          names_lane ? "" : "the thread of ", id[0], id[1], id[2]);
     va_list args;
     va_start(args, format);
-    vsnprintf(text + length, sizeof group->fault.problem - (size_t)length, format, args);
+    describe(&t->group->fault, t, inst, lane, format, args);
     va_end(args);
-    group->fault.inst = inst;
-    longjmp(group->on_fault, 1);
+    longjmp(t->group->on_fault, 1);
+}
+
+void thread_warn(Thread *t, const Inst *inst, int lane, const char *format, ...)
+{
+    if (t->group->warning.inst)
+        return;
+    va_list args;
+    va_start(args, format);
+    describe(&t->group->warning, t, inst, lane, format, args);
+    va_end(args);
 }

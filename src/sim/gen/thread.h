@@ -84,7 +84,7 @@ struct Group {
     ScoreboardCache *scoreboard_cache; /* NULL if the hardware tracks registers itself */
     bool models_cycles;
     SimCounts counts;
-    Fault fault;
+    Fault fault, warning;
     jmp_buf on_fault;
 };
 
@@ -95,7 +95,7 @@ void thread_run(Thread *t);
 void thread_update_control(Thread *t);
 
 /* Accounts for the instructions from t->run_start to `last`, which have all run. */
-void thread_retire(Thread *t, const Inst *last);
+void thread_retire(Thread *t, const Inst *last, bool jumps);
 
 enum { WHOLE_THREAD = -1 };
 
@@ -103,6 +103,9 @@ enum { WHOLE_THREAD = -1 };
  * the instruction, or with the thread. */
 _Noreturn void thread_fault(Thread *t, const Inst *inst, int lane, const char *format, ...)
     PRINTF_LIKE(4);
+
+/* The same, but the launch goes on. It reports one warning at most. */
+void thread_warn(Thread *t, const Inst *inst, int lane, const char *format, ...) PRINTF_LIKE(4);
 
 static inline uint32_t step_mask(const Thread *t, const Step *step)
 {
