@@ -23,7 +23,7 @@ kernel void add(global atomic_ulong *out)
         atomic_init(&shared, 0);
     barrier(CLK_LOCAL_MEM_FENCE);
     atomic_ulong *total = get_local_id(0) & 1 ? (atomic_ulong *)&shared : (atomic_ulong *)out;
-    atomic_fetch_add_explicit(total, 0xffffffff, memory_order_relaxed);
+    atomic_fetch_add_explicit(total, 0xfffffffful, memory_order_relaxed);
     barrier(CLK_LOCAL_MEM_FENCE);
     if (!get_local_id(0))
         atomic_fetch_add(out + 1, atomic_load(&shared));

@@ -1,4 +1,4 @@
-"""SPIR-V that clang does not write, and SPIR-V that is wrong."""
+"""SPIR-V beyond that of the execution tests, and SPIR-V that is wrong."""
 import os
 import random
 import struct
@@ -122,6 +122,48 @@ class Spirv(CommandCase):
         size = len(expected.split())
         words = f"run k.spv --global 1 out={start}:{size} -p out".split()
         self.assertEqual(self.output(CRULLER, *words, CRULLER_DEBUG="verify"), expected + "\n")
+
+    def translate(self, source: str, language: str, *options: str) -> None:
+        self.write("k.cl", source)
+        self.output("clang-15", "-target", "spir64", f"-cl-std={language}", "-O0", *options,
+                    "-fno-discard-value-names", "-emit-llvm", "-c", "k.cl")
+        self.output("llvm-spirv-15", "k.bc", "-o", "k.spv")
+
+    def test_integer_images_take_their_sign_from_the_format(self) -> None:
+        for suffix, element, expected in ("i", "int", -4), ("ui", "uint", 4000000001):
+            self.translate(f"""kernel void k(read_only image2d_t a, write_only image2d_t b) {{
+                write_image{suffix}(b, 0, read_image{suffix}(a, 0) + get_image_width(a)); }}
+                """, "CL1.2")
+            words = (f"run k.spv --global 1x1 0={expected - 1}:1x1:{element} "
+                     f"1=zeros:1x1:{element} -p 1")
+            self.assertEqual(self.cruller(words), f"{expected}\n")
+            text = self.output("spirv-dis", "k.spv")
+            self.assertIn("Extend", text)
+            self.write("k.txt", text.replace("SignExtend", "").replace("ZeroExtend", ""))
+            self.output("spirv-as", "--target-env", "spv1.0", "k.txt", "-o", "k.spv")
+            self.assertEqual(self.cruller(words), f"{expected}\n")
+
+    def test_linking_with_source(self) -> None:
+        self.translate("""int twice(int x);
+                          constant int base = 20;
+                          int plus_one(int x) { return x + 1; }
+                          kernel void k(global int *out) { *out = twice(1); }""", "CL1.2")
+        self.write("c.cl", """extern constant int base;
+                              int plus_one(int x);
+                              int twice(int x) { return 2 * plus_one(base + x); }""")
+        self.cruller("compile --link k.spv c.cl -d skl -o both.bin")
+        self.assertEqual(self.cruller("run both.bin --global 1 -p out"), "44\n")
+
+    def test_cxx_and_printf(self) -> None:
+        self.translate("""template <class T> struct Sum {
+                              T total = 0;
+                              Sum &operator<<(T x) { total += x; return *this; }
+                          };
+                          kernel void k(float x) {
+                              auto twice = [&] { return (Sum<float>() << x << x).total; };
+                              printf("%s %.1f %v2hld\\n", "sum", twice(), (int2)(1, 2));
+                          }""", "clc++", "-g")
+        self.assertEqual(self.cruller("run k.spv --global 1 x=1.5"), "sum 3.0 1,2\n")
 
     def test_aggregates_as_values(self) -> None:
         self.assemble(**AGGREGATES)

@@ -182,8 +182,10 @@ const Function functions[] = {
     {"ilogb", "ir", EXACT, .reference = true_ilogb},
     {"ldexp", "rri", EXACT, .reference = true_ldexp},
     /* The specification sets no limit for lgamma, which has zeroes among the negative numbers. */
-    {"lgamma", "rr", {2, 32, 32}, .reference = true_lgamma, .has_negative_zeroes = true, RELAXED_LOG1P},
-    {"lgamma_r", "rrI", {2, 32, 32}, .reference = true_lgamma, .has_negative_zeroes = true, RELAXED_LOG1P},
+    {"lgamma", "rr", {2, 32, 32}, .reference = true_lgamma, .has_negative_zeroes = true,
+     RELAXED_LOG1P},
+    {"lgamma_r", "rrI", {2, 32, 32}, .reference = true_lgamma, .has_negative_zeroes = true,
+     RELAXED_LOG1P},
     {"log", "rr", {2, 3, 3}, mpfr_log, RELAXED_LOG},
     {"log2", "rr", {2, 3, 3}, mpfr_log2, RELAXED_LOG},
     {"log10", "rr", {2, 3, 3}, mpfr_log10, RELAXED_LOG},
@@ -213,7 +215,8 @@ const Function functions[] = {
     {"trunc", "rr", EXACT, mpfr_rint_trunc},
 
     HALF_FUNCTION("cos", "rr", FLOAT_ONLY(8192), mpfr_cos, RELAXED_SINE),
-    HALF_FUNCTION("divide", "rrr", FLOAT_ONLY(8192), .binary = mpfr_div, .relaxed = {8192, .domain = 0x1p62}),
+    HALF_FUNCTION("divide", "rrr", FLOAT_ONLY(8192), .binary = mpfr_div,
+                  .relaxed = {8192, .domain = 0x1p62}),
     HALF_FUNCTION("exp", "rr", FLOAT_ONLY(8192), mpfr_exp),
     HALF_FUNCTION("exp2", "rr", FLOAT_ONLY(8192), mpfr_exp2),
     HALF_FUNCTION("exp10", "rr", FLOAT_ONLY(8192), mpfr_exp10),

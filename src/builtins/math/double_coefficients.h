@@ -252,8 +252,7 @@ static inline real gamma_poly(real x)
     return __ir_fmad(p, x, 0x1.2788cfc6fb619p-1);
 }
 
-/* a (lgamma(a) - (a - 1/2) log(a) + a - log(2 pi)/2) of x = 1/a^2, for a >= 8; error below 2^-54.
- */
+/* a times the tail of the series of Stirling, of x = 1/a^2, for a >= 8; error below 2^-54. */
 static inline real stirling_poly(real x)
 {
     real p = -0x1.b162e1e18a5c8p-10;

@@ -176,8 +176,7 @@ static inline real gamma_poly(real x)
     return __ir_fmad(p, x, 0x1.2788dp-1f);
 }
 
-/* a (lgamma(a) - (a - 1/2) log(a) + a - log(2 pi)/2) of x = 1/a^2, for a >= 8; error below 2^-25.
- */
+/* a times the tail of the series of Stirling, of x = 1/a^2, for a >= 8; error below 2^-25. */
 static inline real stirling_poly(real x)
 {
     real p = -0x1.6a7b6ep-9f;
