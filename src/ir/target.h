@@ -41,4 +41,5 @@ typedef struct IrEnv {
     bool uniform_groups;    /* so the local size is the enqueued one */
     uint32_t local_size[3]; /* the enqueued size, or zeroes if unknown */
     uint32_t lanes;         /* 0 until chosen */
+    bool has_fixed_globals; /* they have been laid out, so no pass may add one */
 } IrEnv;

@@ -103,7 +103,7 @@ static Value table_address(Rewriter *r, Value old)
 
 bool opt_share_tables(IrModule *module, IrFunc *fn, const IrEnv *env)
 {
-    if (!fn->slots.len)
+    if (!fn->slots.len || env->has_fixed_globals)
         return false;
     Job *job = module->job;
     ArenaMark mark = arena_mark(&job->scratch);

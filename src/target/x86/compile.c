@@ -250,7 +250,8 @@ static void specialise(Compiler *c)
     c->target = *x86_target_desc();
     c->target.has_calls = false;
     c->target.has_small_buffers = c->shape.has_small_buffers;
-    c->env = (IrEnv){&c->target, c->program->options, c->shape.has_small_ids, .lanes = 1};
+    c->env = (IrEnv){&c->target, c->program->options, c->shape.has_small_ids, .lanes = 1,
+                     .has_fixed_globals = true};
     rewrite_func(c->module, c->fn, &c->env, known_inst, known_leaf, c);
     opt_module(c->module, &c->env);
 }
