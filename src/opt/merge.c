@@ -30,6 +30,7 @@ typedef struct Merger {
     History reads, writes;
     const bool *varying;
     bool has_work;
+    unsigned min_size; /* of the elements that are worth merging */
 } Merger;
 
 static bool is_uniform(Merger *m, const Location *at)
@@ -47,8 +48,9 @@ static bool can_join(Merger *m, const Group *group, Value v, const Location *at)
     IrType type = ir_access_type(m->fn, inst);
     int64_t size = ir_type_bytes(m->module, type);
     int64_t span = MAX(at->end, group->at.end) - MIN(at->start, group->at.start);
-    if (group->at.base != at->base || group->op != inst->op || v - group->first > MAX_DISTANCE ||
-        ir_type_bits(type) != ir_type_bits(group->type) || (at->start - group->at.start) % size ||
+    if (size < m->min_size || group->at.base != at->base || group->op != inst->op ||
+        v - group->first > MAX_DISTANCE || ir_type_bits(type) != ir_type_bits(group->type) ||
+        (at->start - group->at.start) % size ||
         (type != group->type && ir_is_pointer(MAX(type, group->type))) ||
         span > size * IR_MAX_COMPONENTS)
         return false;
@@ -148,7 +150,8 @@ static bool merge_hook(Rewriter *r, Value old)
 
 bool opt_merge(IrModule *module, IrFunc *fn, const IrEnv *env)
 {
-    Merger m = {module, fn, &module->job->scratch};
+    Merger m = {module, fn, &module->job->scratch,
+                .min_size = env && env->target->keeps_bytes_apart ? 4 : 1};
     ArenaMark mark = arena_mark(m.arena);
     m.group_of = NEW_ARRAY(m.arena, Group *, fn->num_insts);
     for (Value v = 1; v < fn->num_insts; v++) {

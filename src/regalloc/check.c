@@ -92,6 +92,7 @@ static void run_func(Checker *c, bool strict)
         if (!c->is_reachable)
             continue;
         run_inst(c, ref, strict);
+        c->is_reachable = inst->kind != MACH_DEAD_END;
         if (inst->kind == MACH_JUMP) {
             flow_to(c, inst->label);
             c->is_reachable = inst->flags & MACH_CONDITIONAL;

@@ -46,6 +46,7 @@ typedef enum MachKind {
     MACH_UNDEF, /* def; emits nothing */
     MACH_LABEL,
     MACH_JUMP,
+    MACH_DEAD_END, /* nothing gets here */
     MACH_SCOPE,
     MACH_LOOP, /* a label and a scope; the only target of backward jumps */
     MACH_END_SCOPE,

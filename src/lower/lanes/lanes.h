@@ -12,6 +12,7 @@ typedef struct LaneCaps {
     bool has_masked_stores; /* that are as fast as plain ones */
     bool has_masked_bytes;  /* rows of 8 and 16-bit elements take a mask */
     bool has_scatter;
+    unsigned widest_step; /* at which loading a row and sorting it still beats a gather */
 } LaneCaps;
 
 /* Offsets count from SYSVAL_WORKSPACE, which is private to the thread and aligned for any vector.
@@ -19,6 +20,7 @@ typedef struct LaneCaps {
 typedef struct LanePlan {
     LaneCaps caps;
     unsigned lanes;
+    bool has_small_buffers; /* any offset within an object fits an i32 */
     uint32_t num_chunks;    /* or 0 for SYSVAL_NUM_CHUNKS */
     uint32_t frame_bytes;   /* of a work-item */
     uint32_t workspace_end; /* each pass adds what it needs */

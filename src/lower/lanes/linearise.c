@@ -311,6 +311,33 @@ static void close_construct(Lineariser *l, Value end)
         leave_if_empty(l, c->opener);
 }
 
+/* A flat address that is a uniform pointer plus offsets is as good as one in a bound buffer. */
+static void find_base(Lineariser *l, Value address, LaneAccess *access)
+{
+    const IrInst *insts = l->old->insts;
+    Builder *b = l->b;
+    Value offset = ir_const(b, IR_I32, 0), first = offset;
+    while (l->varying[address]) {
+        const IrInst *sum = &insts[address];
+        if (sum->op != IR_IADD)
+            return;
+        bool swapped = insts[sum->args[0]].op == IR_SEXT;
+        Value term = sum->args[!swapped];
+        bool is_small = insts[term].op == IR_CONST &&
+                        ir_const_bits(&insts[term]) + MAX_DISPLACEMENT <= 2 * MAX_DISPLACEMENT;
+        if (insts[term].op != IR_SEXT && !is_small)
+            return;
+        offset =
+            ir_binary(b, IR_IADD, offset, ir_resize(b, IR_I32, rewrite_value(l->r, term), false));
+        if (l->strides[term].certainty == STRIDE_EXACT)
+            first = ir_binary(b, IR_IADD, first, twin_of(l, term));
+        address = sum->args[swapped];
+    }
+    access->base = rewrite_value(l->r, address);
+    access->address = offset;
+    access->first = first;
+}
+
 static void visit_access(Lineariser *l, Value v)
 {
     const IrInst *inst = &l->old->insts[v];
@@ -326,6 +353,9 @@ static void visit_access(Lineariser *l, Value v)
     };
     if (access.stride.certainty == STRIDE_EXACT)
         access.first = twin_of(l, address);
+    if (access_surface(inst) == SURFACE_FLAT && l->varying[address] &&
+        l->memory.plan->has_small_buffers)
+        find_base(l, address, &access);
     for (uint32_t i = 1; i < inst->num_args; i++)
         access.values[i - 1] = rewrite_arg(l->r, v, i);
     lanes_access(&l->memory, &access);

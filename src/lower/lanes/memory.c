@@ -274,12 +274,13 @@ static bool is_dense(const Piece *p, int32_t step)
 }
 
 /* What a back end can do as a row with every lane on: see ops.def. */
-static bool fits_row(const Piece *p, int32_t step)
+static bool fits_row(const LaneMemory *m, const Piece *p, int32_t step)
 {
     unsigned size = bytes_of(p->type);
     if (is_dense(p, step) || (is_quad(p) && step >= 16 && step <= MAX_ROW_STEP))
         return true;
-    if (size < 4 || step <= 0 || (uint32_t)step % size || (uint32_t)step > QUAD * size)
+    if (size < 4 || step <= 0 || (uint32_t)step % size ||
+        (uint32_t)step > MAX(QUAD * size, m->plan->caps.widest_step))
         return false;
     return p->op == IR_LOAD ? p->count * size <= (uint32_t)step : p->count * size == (uint32_t)step;
 }
@@ -306,7 +307,7 @@ static void access_piece(const LaneMemory *m, const Piece *p, Stride stride, Val
     bool is_exact = stride.certainty == STRIDE_EXACT;
     bool is_even = p->op == IR_LOAD && !stride.step;
     if (!stride.certainty || ir_type_of(b->fn, p->offset) != IR_I32 ||
-        !(is_even || fits_row(p, stride.step))) {
+        !(is_even || fits_row(m, p, stride.step))) {
         scattered(m, *p);
         return;
     }
@@ -511,12 +512,17 @@ static void access_in_lanes(const LaneMemory *m, LaneAccess *access, Value base)
     }
     Value *values = inst->op == IR_LOAD ? access->results : access->values;
     IrType type = inst->op == IR_LOAD ? inst->type : ir_type_of(b->fn, values[0]);
-    for (unsigned done = 0; done < ir_access_components(inst); done += QUAD) {
+    /* Where the lanes' vectors overlap, each component is a row of its own. */
+    int32_t step = access->stride.certainty ? access->stride.step : 0;
+    unsigned most =
+        step > 0 && (uint32_t)step < MIN(ir_access_components(inst), QUAD) * bytes_of(type) ? 1
+                                                                                            : QUAD;
+    for (unsigned done = 0; done < ir_access_components(inst); done += most) {
         uint32_t skipped = done * bytes_of(type);
         Piece p = {inst->op,
                    type,
-                   MIN(ir_access_components(inst) - done, QUAD),
-                   MIN(ir_access_align(inst), 16),
+                   MIN(ir_access_components(inst) - done, most),
+                   MIN(ir_access_align(inst), skipped ? skipped & -skipped : 16),
                    base,
                    access->address,
                    .values = values + done};
@@ -537,7 +543,7 @@ void lanes_access(LaneMemory *m, LaneAccess *access)
     unsigned num_results = inst->op == IR_STORE ? 0 : ir_access_components(inst);
     Value guard = m->may_be_empty && !access->is_everyones ? ir_if(b, lanes_any(b, m->mask, false))
                                                            : NO_VALUE;
-    Value base = base_of(m, access_surface(inst));
+    Value base = access->base ? access->base : base_of(m, access_surface(inst));
     if (!access->is_uniform) {
         access_in_lanes(m, access, base);
     } else if (inst->op == IR_ATOMIC) {

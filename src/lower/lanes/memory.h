@@ -19,6 +19,7 @@ typedef struct LaneMemory {
 /* A LOAD, STORE or ATOMIC, with its operands already in the new function. */
 typedef struct LaneAccess {
     const IrInst *inst;
+    Value base; /* of a flat access whose address is an offset from it; or NO_VALUE */
     Value address;
     Stride stride;
     Value first; /* the first lane's address as an i32, if the stride is exact */

@@ -315,8 +315,8 @@ static void select_body(Walk *w)
         switch ((IrOp)inst->op) {
         case IR_NOP:
         case IR_PHI:
-        case IR_EXTRACT:
-        case IR_UNREACHABLE: break;
+        case IR_EXTRACT: break;
+        case IR_UNREACHABLE: gen_mark(s, MACH_DEAD_END, 0); break;
         case IR_BLOCK:
         case IR_LOOP:
         case IR_IF: open_construct(w, v); break;

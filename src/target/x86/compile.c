@@ -337,8 +337,11 @@ Compiled x86_compile_variant(Job *job, const X86Program *program, const X86Kerne
     choose_lanes(&c);
     assign_lanes(&c);
     bool avx512 = c.host.has_avx512;
-    LanePlan plan = {
-        {avx512, avx512, avx512}, c.lanes, num_chunks(&c), .workspace_end = kernel->args_end};
+    LanePlan plan = {{avx512, avx512, avx512, avx512 ? 32 : 16},
+                     c.lanes,
+                     shape.has_small_buffers,
+                     num_chunks(&c),
+                     .workspace_end = kernel->args_end};
     Compiled compiled = {.listing.lanes = c.lanes, .local_bytes = lower(&c, &plan)};
 
     unsigned vector_bytes = avx512 && c.lanes >= 16 ? 64 : 32;

@@ -168,6 +168,8 @@ static Shape shape_of_memory(const KernelInfo *info, const Launch *launch)
         else if (info->args[i].kind == ARG_POINTER && info->args[i].space != SPACE_LOCAL)
             shape.has_small_buffers &= arg->buffer.range.size <= MAX_BOUND_BYTES;
     }
+    for (uint32_t i = 0; i < launch->num_shared; i++)
+        shape.has_small_buffers &= launch->shared[i].size <= MAX_BOUND_BYTES;
     return shape;
 }
 

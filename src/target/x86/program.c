@@ -19,6 +19,7 @@ const TargetDesc *x86_target_desc(void)
         .extensions = COMMON_EXTENSIONS,
         .features = COMMON_FEATURES,
         .has_images = true,
+        .keeps_bytes_apart = true,
         .has_calls = true, /* until a variant is compiled */
     };
     return &desc;

@@ -1,7 +1,7 @@
 /* Loads, stores and atomics, in the forms that lower/lanes leaves. */
 #include "target/x86/select.h"
 
-enum { QUAD = 4, QUAD_BYTES = 16 };
+enum { QUAD = 4, QUAD_BYTES = 16, MAX_SPACING = 8 };
 
 typedef struct Access {
     Selector *s;
@@ -97,7 +97,7 @@ static void spaced_load(Access *a, unsigned index, Operand at, unsigned spacing)
     Selector *s = a->s;
     unsigned count = dwords_per_vector(s), per_element = a->bytes / 4,
              gap = (spacing - a->count) * per_element;
-    Operand sources[QUAD];
+    Operand sources[MAX_SPACING];
     for (unsigned i = 0; i < spacing; i++)
         sources[i] = x86_in_register(
             s, displaced(at, 4 * ((int64_t)i * count - (i + 1 == spacing ? gap : 0))));
@@ -179,10 +179,11 @@ static void row_access(Access *a, unsigned index)
     unsigned step = a->inst->flags, lanes = dwords_per_vector(a->s) >> a->wide;
     Operand at = displaced(a->memory, (int64_t)index * lanes * step);
     bool permutes_well = a->s->f->host.has_avx512 && step == QUAD_BYTES;
+    bool is_quad = a->count == QUAD || ir_access_align(a->inst) >= QUAD_BYTES;
     if (step == a->bytes)
         (a->is_load ? dense_load : dense_store)(a, index, at);
     else if (a->bytes == 4 && a->count > 2 &&
-             (step > QUAD_BYTES || (a->count == QUAD && !permutes_well)))
+             (step > QUAD_BYTES ? is_quad : a->count == QUAD && !permutes_well))
         quad_access(a, index, at);
     else if (a->is_load)
         spaced_load(a, index, at, step / a->bytes);
