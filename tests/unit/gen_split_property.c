@@ -10,7 +10,8 @@ enum { TRIALS = 4000, OPERAND_REGS = 40, TEMPORARY = 80 };
 typedef struct Trial {
     const GenCaps *caps;
     uint64_t seed;
-    unsigned num_split, num_refused;
+    bool is_tidy; /* operands start registers and are not far spread, as a compiler has them */
+    unsigned num_split;
 } Trial;
 
 static uint32_t random_below(Trial *trial, uint64_t limit)
@@ -35,8 +36,9 @@ static GenType random_type(Trial *trial, bool is_float)
 static GenOperand random_operand(Trial *trial, GenType type, unsigned stride, bool is_aligned)
 {
     unsigned elements = trial->caps->reg_bytes / gen_type_bytes(type);
-    unsigned element =
-        stride && (is_aligned || random_below(trial, 3)) ? 0 : random_below(trial, elements);
+    unsigned element = stride && (is_aligned || trial->is_tidy || random_below(trial, 3))
+                           ? 0
+                           : random_below(trial, elements);
     return gen_src(GEN_GRF, 2 + random_below(trial, 10), element * gen_type_bytes(type), type,
                    stride);
 }
@@ -56,8 +58,9 @@ static GenInst random_instruction(Trial *trial)
         is_ternary || (!gen_has_trait(&inst, GEN_TRAIT_INTEGER) && random_below(trial, 2));
     GenType type = random_type(trial, is_float);
     bool is_aligned =
-        is_ternary || (trial->caps->has_aligned_regions && (is_float || gen_type_bytes(type) == 8));
-    unsigned stride = is_ternary || gen_type_bytes(type) == 8 ? 1 : PICK(trial, 1, 1, 2);
+        is_ternary || (trial->caps->has_aligned_regions && (is_float || gen_type_bytes(type) != 4));
+    unsigned stride =
+        is_ternary || trial->is_tidy || gen_type_bytes(type) == 8 ? 1 : PICK(trial, 1, 1, 2);
     GenOperand place = random_operand(trial, type, stride, is_aligned);
     inst.dst = gen_dst(GEN_GRF, place.reg, place.subreg, type, stride);
 
@@ -65,8 +68,10 @@ static GenInst random_instruction(Trial *trial)
         GenType narrower = is_float || is_aligned ? type : random_type(trial, false);
         GenType own = gen_type_bytes(narrower) < gen_type_bytes(type) ? narrower : type;
         inst.src[i] = random_operand(trial, own,
-                                     is_aligned ? PICK(trial, 0, stride, stride)
-                                                : PICK(trial, 0, 1, 1, 1, 2, 2, 4),
+                                     is_aligned || (trial->is_tidy && gen_type_bytes(own) == 8)
+                                         ? PICK(trial, 0, stride, stride)
+                                     : trial->is_tidy ? PICK(trial, 0, 1, 1, 2)
+                                                      : PICK(trial, 0, 1, 1, 1, 2, 2, 4),
                                      is_aligned);
         inst.src[i].negate = !random_below(trial, 6) && inst.op != GEN_SHL;
     }
@@ -107,6 +112,7 @@ static void try_one(Job *job, void *context)
     Trial *trial = context;
     const GenCaps *caps = trial->caps;
     Code whole = {caps, model_of(caps->core), "the test", 128u * caps->reg_bytes}, split = whole;
+    trial->is_tidy = random_below(trial, 2);
     GenInst inst = random_instruction(trial), pieces[GEN_MAX_PIECES];
     VEC_PUSH(&job->arena, whole.insts, (Inst){.gen = inst});
     VEC_PUSH(&job->arena, whole.insts, (Inst){.address = GEN_INST_BYTES, .gen.exec_size = 1});
@@ -115,9 +121,10 @@ static void try_one(Job *job, void *context)
     buffer_putc(&job->log, '\n');
 
     unsigned count = gen_split(caps, &inst, TEMPORARY, pieces), size = 0;
-    trial->num_refused += !count;
-    if (!count)
+    /* Masks cannot be cut as finely as the wildest regions need. */
+    if (!count && !trial->is_tidy && (!inst.no_mask || inst.predicate || inst.condition))
         return;
+    CHECK(job, count > 0);
     trial->num_split += count > 1;
     uint8_t bytes[GEN_MAX_PIECES * GEN_INST_BYTES];
     for (unsigned i = 0; i < count; i++) {
@@ -149,8 +156,6 @@ static void pieces_are_legal_and_compute_the_same(void **state)
             job_free(&job);
         }
         assert_true(trial.num_split > TRIALS / 10);
-        /* Some would need masked pieces of fewer lanes than the hardware has masks for. */
-        assert_true(trial.num_refused < TRIALS / 4);
     }
 }
 

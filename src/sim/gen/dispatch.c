@@ -1,8 +1,9 @@
 /* Cuts a launch into groups and threads, and gives each thread its payload. */
 #include "sim/gen/dispatch.h"
 
-/* 32-bit stateless addresses. Every thread sees its own memory at them. */
-enum { PAYLOAD_ADDRESS = 1 << 16, SCRATCH_ADDRESS = 1 << 22 };
+/* 32-bit stateless addresses. Every thread sees its own memory at them. r0.5 holds the second,
+ * which later cores take as the number of a surface state. */
+enum { PAYLOAD_ADDRESS = 1 << 16, SCRATCH_ADDRESS = SCRATCH_SURFACE << 10 };
 
 /* The hardware ignores the high bits of a local address. IGC sets this one, to tell 0 from NULL. */
 enum { LOCAL_TAG = 1 << 28 };
@@ -173,7 +174,7 @@ static void write_header(const Group *group, Thread *t)
         [1] = (uint32_t)group->id[0],
         [2] = counts_peers ? group->num_threads << 24 | t->index : BARRIER_NUMBER << 24,
         [4] = caps->loads_own_payload ? t->index : 0,
-        [5] = caps->has_lsc ? SCRATCH_SURFACE << 10 : SCRATCH_ADDRESS,
+        [5] = SCRATCH_ADDRESS,
         [6] = (uint32_t)group->id[1],
         [7] = (uint32_t)group->id[2],
     };
