@@ -7,7 +7,7 @@
 /* Instructions after unrolling. */
 enum { SMALL_SIZE = 192, PROMOTING_SIZE = 4096, HINTED_SIZE = 32768, MAX_GROWTH = 1 << 18 };
 enum { MAX_TRIPS = 1024, MAX_STEPS = 64, MAX_TESTS = 4, MAX_DEPTH = 8, TRACKED_DEPTH = 31 };
-enum { NOT_COUNTED = 1u << TRACKED_DEPTH };
+enum { SLOW_WEIGHT = 12, NOT_COUNTED = 1u << TRACKED_DEPTH };
 
 /* The loop does not repeat when the condition has this value. */
 typedef struct Test {
@@ -21,7 +21,7 @@ typedef struct Count {
 } Count;
 
 typedef struct Loop {
-    uint32_t size; /* once inner loops are unrolled */
+    uint32_t size; /* once inner loops are unrolled, and without what depends on counters alone */
     bool indexes_table;
     Value back_edge; /* its only CONTINUE, or NO_VALUE */
     uint32_t num_back_edges;
@@ -219,6 +219,16 @@ static uint32_t counters_of(const IrFunc *fn, const uint32_t *counters, Value v,
     return counters[inst->args[0]] | counters[inst->args[1]] | counters[inst->args[2]];
 }
 
+/* Beside a slow instruction a loop costs little, so unrolling gains little. */
+static uint32_t weight(const IrInst *inst)
+{
+    if (inst->op == IR_IMAGE_SAMPLE || inst->op == IR_IMAGE_READ || inst->op == IR_CALL ||
+        ir_has(inst, OP_COSTLY))
+        return SLOW_WEIGHT;
+    return !ir_has(inst, OP_FLOATS | OP_TERMINATES) && inst->op != IR_PHI &&
+           inst->op != IR_EXTRACT && inst->op != IR_ELSE && inst->op != IR_END;
+}
+
 static bool plan_loops(Unroller *u)
 {
     const IrFunc *fn = u->fn;
@@ -228,8 +238,7 @@ static bool plan_loops(Unroller *u)
     for (Value v = 1; v < fn->num_insts; v++) {
         const IrInst *inst = &fn->insts[v];
         counters[v] = counters_of(fn, counters, v, open.len);
-        size += !ir_has(inst, OP_FLOATS | OP_TERMINATES) && inst->op != IR_PHI &&
-                inst->op != IR_EXTRACT;
+        size += counters[v] >= NOT_COUNTED ? weight(inst) : 0;
         if (inst->op == IR_LOOP) {
             u->loops[v] = NEW(u->arena, Loop);
             u->loops[v]->size = size;
@@ -243,6 +252,7 @@ static bool plan_loops(Unroller *u)
         } else if (inst->op == IR_END && fn->insts[inst->imm].op == IR_LOOP) {
             const IrInst *opener = &fn->insts[inst->imm];
             Loop *loop = VEC_POP(open);
+            size++;
             loop->size = size - loop->size;
             Count count = opener->flags == IR_UNROLL_NEVER ? (Count){0} : count_loop(u, inst->imm);
             uint64_t unrolled = (uint64_t)count.repeats * loop->size;

@@ -62,7 +62,9 @@ static void try_program(Job *job, void *context)
     VEC_LAST(module->funcs)->kernel = &kernel;
     TargetDesc target = {
         .pointer_bytes = 8, .has_calls = true, .has_small_buffers = trial->number % 2};
-    opt_module(module, &(IrEnv){.target = &target});
+    /* The CPU device optimises again for each shape of launch. */
+    for (uint64_t round = 0; round <= trial->number / 2 % 2; round++)
+        opt_module(module, &(IrEnv){.target = &target});
     if (trial->through_text)
         module = reread(module);
     for (unsigned i = 0; i < NUM_INPUTS; i++) {
