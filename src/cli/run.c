@@ -150,6 +150,8 @@ static void launch_kernel(const Run *run, uint32_t kernel, const KernelArgs *arg
     Status status = executable_launch(run->executable, kernel, &launch);
     if (text->data)
         printf_buffer_print(text->data, text->size, stdout);
+    if (status == STATUS_NO_MEMORY)
+        job_out_of_memory(cli->job);
     if (status != STATUS_OK)
         diag_fatal(cli->job, 0, "%s: %s", args->kernel->name, launch.message);
 }

@@ -88,7 +88,7 @@ Executable *executable_load(Job *job, const Target *target, Bytes binary);
 /* Call before freeing the job. */
 void executable_unload(Executable *executable);
 /* Runs to the end on the calling thread and the pool; many threads may call it at once.
- * On failure launch->message says why. */
+ * On failure launch->message says why, unless memory ran out. */
 Status executable_launch(Executable *executable, uint32_t kernel, Launch *launch);
 /* The local size for a launch that was given none; reads the global size. */
 void executable_choose_local_size(const Executable *executable, uint32_t kernel, Launch *launch);

@@ -67,12 +67,19 @@ static Elf_Data *table_of(Reader *r, const Section *s)
     return data;
 }
 
+/* Loops stop before libelf has to refuse: it keeps its errors in thread-local storage, and the C
+ * library ends the process if it cannot allocate that. */
+static int count_entries(const Reader *r, const Elf_Data *data)
+{
+    return (int)(data->d_size / MAX(gelf_fsize(r->elf, data->d_type, 1, EV_CURRENT), 1));
+}
+
 static void read_notes(Reader *r, const Section *s)
 {
     Elf_Data *data = table_of(r, s);
     GElf_Nhdr note;
     size_t name, value;
-    for (size_t at = 0; (at = gelf_getnote(data, at, &note, &name, &value));)
+    for (size_t at = 0; at < data->d_size && (at = gelf_getnote(data, at, &note, &name, &value));)
         if (note.n_type == NOTE_PRODUCT_FAMILY && note.n_descsz == 4)
             memcpy(&r->zebin->product_family, (char *)data->d_buf + value, 4);
 }
@@ -155,7 +162,7 @@ static void read_symbols(Reader *r, const Section *s)
 {
     Elf_Data *data = table_of(r, s);
     GElf_Sym entry;
-    for (int i = 0; gelf_getsym(data, i, &entry); i++) {
+    for (int i = 0; i < count_entries(r, data) && gelf_getsym(data, i, &entry); i++) {
         const char *name = elf_strptr(r->elf, s->header.sh_link, entry.st_name);
         if (!name)
             MALFORMED(r->job, "symbol %d has no name", i);
@@ -193,7 +200,7 @@ static void read_relocations(Reader *r, const Section *s)
         return;
     Elf_Data *data = table_of(r, s);
     GElf_Rela entry;
-    for (int i = 0; relocation_at(s, data, i, &entry); i++) {
+    for (int i = 0; i < count_entries(r, data) && relocation_at(s, data, i, &entry); i++) {
         uint64_t type = GELF_R_TYPE(entry.r_info), symbol = GELF_R_SYM(entry.r_info);
         if (type < ZEBIN_ADDRESS_64 || type > ZEBIN_PER_THREAD_OFFSET)
             diag_fatal(r->job, 0, "the binary's relocation type %u is not supported",

@@ -13,7 +13,6 @@ enum {
                       CL_FP_ROUND_TO_INF | CL_FP_FMA,
     BASIC_ATOMICS = CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP,
     BASIC_FENCES = BASIC_ATOMICS | CL_DEVICE_ATOMIC_ORDER_ACQ_REL,
-    MIN_SUB_GROUP_SIZE = 8,
 };
 
 /* An integer answer, which is 0 on a device that does not list what it `needs`. */
@@ -51,7 +50,7 @@ static const Constant constants[] = {
     ROW(PREFERRED_WORK_GROUP_SIZE_MULTIPLE, size_t, 32),
     ROW(WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT, cl_bool, CL_TRUE,
         "__opencl_c_work_group_collective_functions"),
-    ROW(SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, cl_bool, CL_FALSE),
+    ROW(SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, cl_bool, CL_TRUE, "cl_khr_subgroups"),
     ROW(GENERIC_ADDRESS_SPACE_SUPPORT, cl_bool, CL_TRUE, "__opencl_c_generic_address_space"),
 
     VECTOR_WIDTHS(CHAR, NULL),
@@ -181,6 +180,13 @@ static cl_bitfield atomic_capabilities(cl_device_id device)
     return bits;
 }
 
+static cl_uint max_sub_groups(cl_device_id device)
+{
+    const Target *target = device->target;
+    cl_uint fewest_lanes = target->is_simulated ? 8 : 1;
+    return device_has(device, "__opencl_c_subgroups") ? target->max_group_size / fewest_lanes : 0;
+}
+
 static cl_int reply_name(Reply reply, const Target *target)
 {
     char name[128];
@@ -246,9 +252,7 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, vo
     case CL_DEVICE_MAX_CLOCK_FREQUENCY: return REPLY(reply, cl_uint, clock_megahertz());
     case CL_DEVICE_MAX_WORK_GROUP_SIZE: return REPLY(reply, size_t, group);
     case CL_DEVICE_MAX_WORK_ITEM_SIZES: return REPLY(reply, size_t, group, group, group);
-    case CL_DEVICE_MAX_NUM_SUB_GROUPS:
-        return REPLY(reply, cl_uint,
-                     device_has(device, "__opencl_c_subgroups") ? group / MIN_SUB_GROUP_SIZE : 0);
+    case CL_DEVICE_MAX_NUM_SUB_GROUPS: return REPLY(reply, cl_uint, max_sub_groups(device));
     case CL_DEVICE_ADDRESS_BITS: return REPLY(reply, cl_uint, target->desc->pointer_bytes * 8);
     case CL_DEVICE_GLOBAL_MEM_SIZE: return REPLY(reply, cl_ulong, global_memory_bytes(device));
     case CL_DEVICE_MAX_MEM_ALLOC_SIZE: return REPLY(reply, cl_ulong, device_max_allocation(device));

@@ -2,7 +2,7 @@
 [config]
 name: sub-group functions, with a short last sub-group
 build_options: -cl-std=CL3.0
-require_device_extensions: cl_khr_subgroups cl_khr_subgroup_ballot cl_khr_subgroup_shuffle
+require_device_extensions: cl_khr_subgroup_ballot cl_khr_subgroup_shuffle
 
 [test]
 name: every work-item passes every check
@@ -13,7 +13,6 @@ local_size: 9 5 0
 arg_in: 0 buffer int[2] 0 0
 arg_out: 0 buffer int[2] 90 0
 !*/
-#pragma OPENCL EXTENSION cl_khr_subgroups : enable
 
 /* Counts the work-items, and collects a bit for each check that fails. */
 #define EXPECT(fact) failed |= !(fact) << checks++

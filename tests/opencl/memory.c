@@ -100,6 +100,26 @@ TEST(layers_of_a_1d_array_step_by_the_slice_pitch)
     }
 }
 
+TEST(a_kernel_sees_a_buffer_through_an_image)
+{
+    cl_int pixels[2][8] = {[1][2] = 6};
+    cl_mem buffer = new_buffer(sizeof pixels, pixels), result = new_buffer(4, NULL);
+    cl_image_format format = {CL_R, CL_SIGNED_INT32};
+    cl_image_desc desc = {CL_MEM_OBJECT_IMAGE2D, 3, 2, .image_row_pitch = 20, .buffer = buffer};
+    EXPECT(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, clCreateImage, context, 0, &format, &desc, NULL);
+    desc.image_row_pitch = sizeof *pixels;
+    cl_mem image = MAKE(clCreateImage, context, 0, &format, &desc, NULL);
+    cl_kernel kernel = new_kernel(context,
+                                  "kernel void k(read_only image2d_t i, global int *p) { *p = "
+                                  "read_imagei(i, (int2)(2, 1)).x; }",
+                                  NULL);
+    OK(clSetKernelArg(kernel, 0, sizeof image, &image) |
+       clSetKernelArg(kernel, 1, sizeof result, &result));
+    OK(clReleaseMemObject(buffer) | launch(queue, kernel, 1, NULL));
+    assert_int_equal(read_int(queue, result, 0), 6);
+    OK(clReleaseMemObject(image) | clReleaseMemObject(result) | clReleaseKernel(kernel));
+}
+
 TEST(images_check_their_arguments)
 {
     cl_image_format format = {CL_RGBA, CL_FLOAT};
@@ -166,6 +186,7 @@ int main(void)
         cmocka_unit_test(large_fills_and_copies_cover_every_byte),
         cmocka_unit_test(rectangles_overlap_exactly_when_a_byte_is_shared),
         cmocka_unit_test(layers_of_a_1d_array_step_by_the_slice_pitch),
+        cmocka_unit_test(a_kernel_sees_a_buffer_through_an_image),
         cmocka_unit_test(images_check_their_arguments),
         cmocka_unit_test(destructors_run_newest_first),
         cmocka_unit_test(kernels_follow_pointers_in_shared_memory),

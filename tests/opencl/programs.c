@@ -143,6 +143,17 @@ static void keep_message(const char *message, const void *data, size_t size, voi
     snprintf(kept, 256, "%s", message);
 }
 
+TEST(a_good_launch_reports_nothing)
+{
+    char message[256] = "";
+    cl_context watched = MAKE(clCreateContext, NULL, 1, &device, keep_message, message);
+    cl_command_queue on = MAKE(clCreateCommandQueueWithProperties, watched, device, NULL);
+    cl_kernel kernel = new_kernel(watched, "kernel void k() {}", NULL);
+    OK(launch(on, kernel, 1, NULL) | clFinish(on));
+    assert_string_equal(message, "");
+    OK(clReleaseKernel(kernel) | clReleaseCommandQueue(on) | clReleaseContext(watched));
+}
+
 TEST(a_simulated_fault_fails_the_event_and_says_why)
 {
     if (QUERY(cl_device_type, clGetDeviceInfo, device, CL_DEVICE_TYPE) == CL_DEVICE_TYPE_CPU)
@@ -171,6 +182,7 @@ int main(void)
         cmocka_unit_test(arguments_are_checked_and_captured_at_enqueue),
         cmocka_unit_test(only_newer_languages_have_uneven_groups),
         cmocka_unit_test(printf_reaches_standard_output),
+        cmocka_unit_test(a_good_launch_reports_nothing),
         cmocka_unit_test(a_simulated_fault_fails_the_event_and_says_why),
     };
     return cmocka_run_group_tests(tests, open_device, close_device);

@@ -49,7 +49,8 @@ static inline real angle_of_slope(real x, real half_turn)
     bool is_steep = fabs(x) > 1;
     real inverse = reciprocal(PICK(fabs(x), fmin(fabs(x), 0x1p100)));
     real angle = small_atan(is_steep ? inverse : fabs(x), half_turn);
-    return flip_sign(is_steep ? half_turn / 2 - angle : angle, bits_of(x));
+    real complement = half_turn / 2 - (half_turn == 1 || IS_RELAXED ? angle : angle - PI_LO / 2);
+    return flip_sign(is_steep ? complement : angle, bits_of(x));
 }
 
 static inline real angle_of_point(real y, real x, real half_turn)

@@ -40,7 +40,8 @@ const TargetDesc *gen_target_desc(const GenCaps *caps)
         .pointer_bytes = 8,
         .queries = 1u << QUERY_HAS_SAMPLER | 1u << QUERY_HAS_NATIVE_MATH |
                    1u << QUERY_HAS_FAST_FMA | 1u << QUERY_F2I_SATURATES,
-        .extensions = COMMON_EXTENSIONS,
+        /* This extension promises that sub-groups make progress independently. */
+        .extensions = COMMON_EXTENSIONS " cl_khr_subgroups",
         .features = COMMON_FEATURES,
         .has_images = true,
         .has_calls = true,

@@ -126,10 +126,11 @@ static void run_pieces(void *context, size_t begin, size_t end, unsigned worker)
 
 static Status run_box(X86Program *program, Box *box, Shape shape, Launch *launch)
 {
-    Variant *variant =
-        x86_acquire_variant(program, (uint32_t)(box->kernel - program->kernels), shape, launch);
-    if (!variant)
-        return STATUS_BAD_INPUT;
+    Variant *variant;
+    Status status = x86_acquire_variant(program, (uint32_t)(box->kernel - program->kernels), shape,
+                                        launch, &variant);
+    if (status != STATUS_OK)
+        return status;
     box->variant = variant;
     size_t pieces = box->count[0] * box->count[1] * box->count[2];
     size_t grain =
@@ -140,13 +141,12 @@ static Status run_box(X86Program *program, Box *box, Shape shape, Launch *launch
     _Alignas(WORKSPACE_ALIGN) char small[STACK_WORKSPACE_BYTES];
     size_t total = workers * box->workspace_bytes;
     box->workspaces = total <= sizeof small ? small : aligned_alloc(WORKSPACE_ALIGN, total);
-    Status status = box->workspaces ? STATUS_OK : STATUS_NO_MEMORY;
     if (box->workspaces) {
         for (unsigned worker = 0; worker < workers; worker++)
             fill_workspace(box, box->workspaces + worker * box->workspace_bytes);
         pool_run(run_pieces, box, pieces, workers > 1 ? grain : pieces);
     } else {
-        snprintf(launch->message, sizeof launch->message, "out of memory");
+        status = STATUS_NO_MEMORY;
     }
     if (box->workspaces != small)
         free(box->workspaces);

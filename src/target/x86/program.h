@@ -70,7 +70,8 @@ typedef struct Compiled {
 Compiled x86_compile_variant(Job *job, const X86Program *program, const X86Kernel *kernel,
                              Shape shape, const uint32_t *traits, Buffer *text);
 
-/* Finds or makes a variant, which stays until it is released. NULL on failure, with a message. */
-Variant *x86_acquire_variant(X86Program *program, uint32_t kernel, Shape shape, Launch *launch);
+/* Finds or makes a variant, which stays until it is released. */
+Status x86_acquire_variant(X86Program *program, uint32_t kernel, Shape shape, Launch *launch,
+                           Variant **acquired);
 void x86_release_variant(X86Program *program, Variant *variant);
 void x86_free_variant(Variant *variant);

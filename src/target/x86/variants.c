@@ -41,31 +41,31 @@ void x86_free_variant(Variant *variant)
     free(variant);
 }
 
-static Variant *make_variant(const X86Program *program, uint32_t kernel, Shape shape,
-                             Launch *launch)
+static Status make_variant(const X86Program *program, uint32_t kernel, Shape shape, Launch *launch,
+                           Variant **made)
 {
     const KernelInfo *info = &program->infos[kernel];
     Variant *variant = calloc(1, sizeof *variant + info->num_args * sizeof *variant->traits);
-    snprintf(launch->message, sizeof launch->message, "out of memory");
     if (!variant)
-        return NULL;
+        return STATUS_NO_MEMORY;
     variant->shape = shape;
     for (uint32_t i = 0; i < info->num_args; i++)
         variant->traits[i] = trait_of(&info->args[i], &launch->args[i]);
     Job job;
     job_init(&job);
-    if (job_run_on_new_stack(
-            &job, compile, &(Request){program, &program->kernels[kernel], variant}) != STATUS_OK) {
-        if (job.log.len)
-            snprintf(launch->message, sizeof launch->message, "%s", job.log.data);
+    Status status = job_run_on_new_stack(&job, compile,
+                                         &(Request){program, &program->kernels[kernel], variant});
+    if (status == STATUS_OK) {
+        *made = variant;
+    } else {
+        snprintf(launch->message, sizeof launch->message, "%s", buffer_text(&job.log));
         x86_free_variant(variant);
-        variant = NULL;
     }
     /* There is no build log to hold what CRULLER_DEBUG asked for. */
     if (program->debug.dump[0] || program->debug.time)
         fputs(buffer_text(&job.log), stderr);
     job_free(&job);
-    return variant;
+    return status;
 }
 
 static bool suits(const Variant *variant, const KernelInfo *info, const Shape *shape,
@@ -98,22 +98,25 @@ static Variant *take_from(Variant **link, const KernelInfo *info, const Shape *s
     return NULL;
 }
 
-Variant *x86_acquire_variant(X86Program *program, uint32_t kernel, Shape shape, Launch *launch)
+Status x86_acquire_variant(X86Program *program, uint32_t kernel, Shape shape, Launch *launch,
+                           Variant **acquired)
 {
     Variant **list = &program->kernels[kernel].variants;
     pthread_mutex_lock(&program->lock);
     Variant *variant = take_from(list, &program->infos[kernel], &shape, launch);
     if (!variant) {
         pthread_mutex_unlock(&program->lock);
-        if (!(variant = make_variant(program, kernel, shape, launch)))
-            return NULL;
+        Status status = make_variant(program, kernel, shape, launch, &variant);
+        if (status != STATUS_OK)
+            return status;
         pthread_mutex_lock(&program->lock);
     }
     variant->users++;
     variant->next = *list;
     *list = variant;
     pthread_mutex_unlock(&program->lock);
-    return variant;
+    *acquired = variant;
+    return STATUS_OK;
 }
 
 void x86_release_variant(X86Program *program, Variant *variant)
