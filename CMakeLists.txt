@@ -52,5 +52,6 @@ include(packaging/package.cmake)
 
 if(CRULLER_TESTS)
     enable_testing()
+    add_subdirectory(bench)
     add_subdirectory(tests)
 endif()
