@@ -160,7 +160,7 @@ static Color opaque_black(uint32_t type)
     return (Color){.u[A] = pixel_color_kind(type) == COLOR_FLOAT ? float_bits(1) : 1};
 }
 
-Color pixel_read(uint32_t order, uint32_t type, const void *pixel)
+__attribute__((noinline)) static Color read_any(uint32_t order, uint32_t type, const void *pixel)
 {
     const Order *o = &orders[order - CL_R];
     const Type *t = &types[type - CL_SNORM_INT8];
@@ -176,6 +176,21 @@ Color pixel_read(uint32_t order, uint32_t type, const void *pixel)
         color.u[i] = color.u[R];
     for (unsigned i = R; o->is_srgb && i <= B; i++)
         color.f[i] = srgb_to_linear(color.f[i]);
+    return color;
+}
+
+Color pixel_read(uint32_t order, uint32_t type, const void *pixel)
+{
+    /* The commonest formats, as single vector operations. */
+    Color color;
+    const uint8_t *bytes = pixel;
+    if (order == CL_RGBA && type == CL_FLOAT)
+        memcpy(&color, pixel, sizeof color);
+    else if (order == CL_RGBA && type == CL_UNORM_INT8)
+        for (unsigned i = 0; i < 4; i++)
+            color.f[i] = (float)bytes[i] / UINT8_MAX;
+    else
+        return read_any(order, type, pixel);
     return color;
 }
 

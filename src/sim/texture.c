@@ -8,46 +8,60 @@ typedef struct Taps {
     float weight;
 } Taps;
 
-static unsigned dimensions(const ImageView *image)
-{
-    return image->shape == IMAGE_3D ? 3 : image->shape >= IMAGE_2D ? 2 : 1;
-}
+typedef float Channels __attribute__((vector_size(sizeof(Color))));
 
-static bool is_array(const ImageView *image)
+Texture texture_of(const ImageView *image)
 {
-    return image->shape == IMAGE_1D_ARRAY || image->shape == IMAGE_2D_ARRAY;
-}
-
-void texture_extent(const ImageView *image, uint32_t extent[3])
-{
-    extent[0] = image->width;
-    extent[1] = image->height;
-    extent[2] = image->depth;
-    if (is_array(image))
-        extent[dimensions(image)] = image->layers;
-}
-
-void *texture_pixel(const ImageView *image, const int32_t coordinates[3])
-{
-    size_t pitches[3] = {pixel_size(image->channel_order, image->channel_type),
-                         image->shape == IMAGE_1D_ARRAY ? image->slice_pitch : image->row_pitch,
-                         image->slice_pitch};
-    uint32_t extent[3];
-    texture_extent(image, extent);
-    char *pixel = image->data;
-    for (unsigned i = 0; i < dimensions(image) + is_array(image); i++) {
-        if ((uint32_t)coordinates[i] >= extent[i])
-            return NULL;
-        pixel += (size_t)coordinates[i] * pitches[i];
+    uint32_t order = image->channel_order, type = image->channel_type;
+    Texture texture = {image->data,
+                       order,
+                       type,
+                       .dimensions = image->shape == IMAGE_3D   ? 3
+                                     : image->shape >= IMAGE_2D ? 2
+                                                                : 1,
+                       .is_array = image->shape == IMAGE_1D_ARRAY || image->shape == IMAGE_2D_ARRAY,
+                       .extent = {image->width, image->height, image->depth},
+                       .pitches = {pixel_size(order, type), image->row_pitch, image->slice_pitch},
+                       .border = pixel_border(order, type)};
+    if (texture.is_array) {
+        texture.extent[texture.dimensions] = image->layers;
+        texture.pitches[texture.dimensions] = image->slice_pitch;
     }
-    return pixel;
+    return texture;
 }
 
-Color texture_fetch(const ImageView *image, const int32_t coordinates[3])
+/* An offset so large that any sum with it is OUTSIDE or more. */
+#define OUTSIDE (UINT64_C(1) << 60)
+
+static uint64_t offset_along(const Texture *texture, unsigned axis, int32_t index)
 {
-    const void *pixel = texture_pixel(image, coordinates);
-    return pixel ? pixel_read(image->channel_order, image->channel_type, pixel)
-                 : pixel_border(image->channel_order, image->channel_type);
+    return (uint32_t)index < texture->extent[axis] ? (uint64_t)index * texture->pitches[axis]
+                                                   : OUTSIDE;
+}
+
+static uint64_t offset_of(const Texture *texture, const int32_t coordinates[3])
+{
+    uint64_t offset = 0;
+    for (unsigned axis = 0; axis < texture->dimensions + texture->is_array; axis++)
+        offset += offset_along(texture, axis, coordinates[axis]);
+    return offset;
+}
+
+static Color color_at(const Texture *texture, uint64_t offset)
+{
+    return offset < OUTSIDE ? pixel_read(texture->order, texture->type, texture->data + offset)
+                            : texture->border;
+}
+
+void *texture_pixel(const Texture *texture, const int32_t coordinates[3])
+{
+    uint64_t offset = offset_of(texture, coordinates);
+    return offset < OUTSIDE ? texture->data + offset : NULL;
+}
+
+Color texture_fetch(const Texture *texture, const int32_t coordinates[3])
+{
+    return color_at(texture, offset_of(texture, coordinates));
 }
 
 /* Takes a NaN to `low`. */
@@ -69,7 +83,7 @@ static int32_t round_to_even(float x)
     return below + (fraction > 0.5f || (fraction == 0.5f && below & 1));
 }
 
-static Taps find_taps(uint32_t sampler, bool is_linear, float s, int32_t size)
+static inline Taps find_taps(uint32_t sampler, bool is_linear, float s, int32_t size)
 {
     unsigned mode = sampler & SAMPLER_ADDRESS_MASK;
     s = clamp(s, -0x1p30f, 0x1p30f);
@@ -90,36 +104,38 @@ static Taps find_taps(uint32_t sampler, bool is_linear, float s, int32_t size)
     return taps;
 }
 
-Color texture_sample(const ImageView *image, uint32_t sampler, const float coordinates[3])
+Color texture_sample(const Texture *texture, uint32_t sampler, const float coordinates[3])
 {
     bool is_linear =
-        sampler & SAMPLER_FILTER_LINEAR && pixel_color_kind(image->channel_type) == COLOR_FLOAT;
-    unsigned count = dimensions(image);
-    uint32_t extent[3];
-    texture_extent(image, extent);
-    Taps taps[3];
-    int32_t at[3] = {0};
-    for (unsigned i = 0; i < count; i++) {
-        taps[i] = find_taps(sampler, is_linear, coordinates[i], (int32_t)extent[i]);
-        at[i] = taps[i].index[0];
-    }
-    if (is_array(image))
-        at[count] = round_to_even(clamp(coordinates[count], 0, (float)image->layers - 1));
-    if (!is_linear)
-        return texture_fetch(image, at);
-
-    Color sum = {0};
-    for (unsigned corner = 0; corner < 1u << count; corner++) {
-        float weight = 1;
+        sampler & SAMPLER_FILTER_LINEAR && pixel_color_kind(texture->type) == COLOR_FLOAT;
+    unsigned axis = texture->dimensions, count = 1;
+    uint64_t offsets[8] = {0};
+    float weights[8] = {1};
+    if (texture->is_array)
+        offsets[0] = offset_along(
+            texture, axis,
+            round_to_even(clamp(coordinates[axis], 0, (float)texture->extent[axis] - 1)));
+    while (axis--) {
+        Taps taps =
+            find_taps(sampler, is_linear, coordinates[axis], (int32_t)texture->extent[axis]);
+        /* A pixel with no weight is left out, so that an infinity in it does no harm. */
+        bool blends = is_linear && taps.weight != 0;
         for (unsigned i = 0; i < count; i++) {
-            at[i] = taps[i].index[corner >> i & 1];
-            weight *= corner >> i & 1 ? taps[i].weight : 1 - taps[i].weight;
+            if (blends) {
+                offsets[count + i] = offsets[i] + offset_along(texture, axis, taps.index[1]);
+                weights[count + i] = weights[i] * taps.weight;
+                weights[i] *= 1 - taps.weight;
+            }
+            offsets[i] += offset_along(texture, axis, taps.index[0]);
         }
-        if (weight == 0)
-            continue;
-        Color pixel = texture_fetch(image, at);
-        for (unsigned channel = 0; channel < 4; channel++)
-            sum.f[channel] += weight * pixel.f[channel];
+        count <<= blends;
     }
-    return sum;
+    if (count == 1)
+        return color_at(texture, offsets[0]);
+    Channels sum = {0};
+    for (unsigned i = 0; i < count; i++) {
+        Color color = color_at(texture, offsets[i]);
+        sum += weights[i] * (Channels){color.f[0], color.f[1], color.f[2], color.f[3]};
+    }
+    return (Color){.f = {sum[0], sum[1], sum[2], sum[3]}};
 }

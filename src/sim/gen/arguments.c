@@ -110,7 +110,8 @@ static Surface place_argument(Patcher *p, uint32_t index)
     if (arg->kind == ARG_IMAGE) {
         if (!pixel_size(value->image.channel_order, value->image.channel_type))
             diag_fatal(p->job, 0, "argument %u is an image of an unknown format", index);
-        return (Surface){SURFACE_IMAGE, .image = &value->image};
+        Texture texture = texture_of(&value->image);
+        return (Surface){SURFACE_IMAGE, .image = arena_copy(arena, &texture, sizeof texture)};
     }
     if (arg->kind == ARG_POINTER && arg->space == SPACE_LOCAL)
         place_local_argument(p, index);

@@ -3,6 +3,7 @@
  * The hardware computes integers with more bits than any operand has. Here an operation works in
  * the narrowest type that gives the same answer: one as wide as the destination if the result just
  * wraps, and otherwise one that holds every value exactly. */
+#include "isa/gen/region.h"
 #include "sim/gen/bind.h"
 
 /* The values that an integer can have. */
@@ -57,16 +58,11 @@ static unsigned type_holding(Range range)
     return TYPE_WIDE;
 }
 
-static bool is_accumulator(const GenOperand *operand)
-{
-    return operand->file == GEN_ARF && (operand->reg & 0xf0) == GEN_ARF_ACC;
-}
-
 static bool keeps_wide_result(const Binder *b)
 {
     const GenInst *gen = b->gen;
-    return b->keeps_wide_acc && (gen->dst.type == GEN_D || gen->dst.type == GEN_UD) &&
-           (is_accumulator(&gen->dst) || gen->writes_acc);
+    return b->keeps_wide_acc && gen_is_integer_dword(gen->dst.type) &&
+           (gen_is_acc(&gen->dst) || gen->writes_acc);
 }
 
 /* For an operation whose result's low bits depend only on its sources' low bits. */
@@ -184,7 +180,7 @@ static void finish(Binder *b, Value exact, bool sets_flag)
         result = unary(b, DO_SATURATE, bind_convert(b, result, type == GEN_HF ? GEN_DF : type));
     else if (gen->saturate && !gen_type_is_float(result.type))
         result = bind_clamp(b, result, type);
-    GenOperand acc = is_accumulator(&gen->dst) ? gen->dst : accumulator(b, type);
+    GenOperand acc = gen_is_acc(&gen->dst) ? gen->dst : accumulator(b, type);
     Value wide = keeps_wide_result(b) ? bind_convert(b, result, GEN_Q) : NO_VALUE;
     result = bind_convert(b, result, type);
     if (sets_flag && gen->condition)

@@ -10,6 +10,8 @@
 typedef struct Thread Thread;
 typedef struct Step Step;
 typedef struct Inst Inst;
+typedef struct Usage Usage;
+typedef struct Cost Cost;
 
 /* Returns the next step, or NULL when the thread stops running. */
 typedef const Step *Handler(Thread *t, const Step *step);
@@ -52,6 +54,9 @@ typedef struct Code {
     uint32_t register_bytes; /* of the general registers that the kernel asked for */
     uint32_t num_branches;
     VEC(Inst) insts; /* by address; each section ends with an illegal instruction */
+    /* By instruction, where the scoreboard checker or the cycle model needs them. */
+    const Usage *usages;
+    const Cost *costs;
 } Code;
 
 /* Appends a section's instructions. These two fail the job at the first that breaks a rule. */

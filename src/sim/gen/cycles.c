@@ -3,37 +3,42 @@
 
 #include "sim/gen/thread.h"
 
-typedef struct Costs {
+typedef struct Latencies {
     /* Cycles to issue one register's worth of lanes. */
     uint8_t issue, math_issue;
     /* Cycles until a result can be used. */
     uint16_t alu, accumulator, flag, math, branch;
     uint16_t local, dataport, lsc, sampler, barrier;
     uint16_t send_read; /* until a message's payload starts to leave the registers */
-} Costs;
+} Latencies;
 
-static const Costs before_xe = {2, 4, 14, 14, 14, 22, 14, 400, 400, 400, 300, 200, 2};
-static const Costs from_xe = {1, 4, 10, 6, 16, 17, 23, 28, 146, 200, 214, 30, 8};
+static const Latencies before_xe = {2, 4, 14, 14, 14, 22, 14, 400, 400, 400, 300, 200, 2};
+static const Latencies from_xe = {1, 4, 10, 6, 16, 17, 23, 28, 146, 200, 214, 30, 8};
 
 typedef struct Timing {
     unsigned issue, read, latency;
 } Timing;
 
-static Timing time_send(const Costs *costs, const Inst *inst)
+static Timing time_send(const Latencies *figures, const Inst *inst)
 {
     const GenSend *send = &inst->gen.send;
-    unsigned sent = gen_send_src0_regs(send) + send->src1_regs, latency = costs->dataport;
+    unsigned sent = gen_send_src0_regs(send) + send->src1_regs, latency = figures->dataport;
     if (send->sfid == GEN_SFID_SAMPLER)
-        latency = costs->sampler;
+        latency = figures->sampler;
     else if (send->sfid == GEN_SFID_GATEWAY)
-        latency = costs->barrier;
+        latency = figures->barrier;
     else if (inst->message.surface == GEN_SURFACE_LOCAL)
-        latency = costs->local;
+        latency = figures->local;
     else if (send->sfid >= GEN_SFID_TGM)
-        latency = costs->lsc;
+        latency = figures->lsc;
     /* Each register of the payload and of the response takes a cycle. */
-    return (Timing){costs->issue + sent, costs->send_read + sent,
+    return (Timing){figures->issue + sent, figures->send_read + sent,
                     latency + sent + gen_send_dst_regs(send)};
+}
+
+static bool sets_flag(const GenInst *gen)
+{
+    return gen->condition && gen->op != GEN_SEL && gen->op != GEN_CSEL;
 }
 
 static bool takes_two_passes(const GenInst *gen)
@@ -54,10 +59,10 @@ static bool takes_two_passes(const GenInst *gen)
     }
 }
 
-static Timing time_instruction(const Code *code, const Costs *costs, const GenInst *gen)
+static Timing time_instruction(const Code *code, const Latencies *figures, const GenInst *gen)
 {
     if (gen_has_trait(gen, GEN_TRAIT_BRANCH | GEN_TRAIT_NO_DST))
-        return (Timing){costs->issue, 0, costs->issue};
+        return (Timing){figures->issue, 0, figures->issue};
     unsigned lane_bytes = gen->dst.type == GEN_HF && gen->src[0].type == GEN_HF ? 2 : 4;
     bool is_gather = false;
     for (unsigned i = 0; i < gen_ops[gen->op].num_srcs; i++) {
@@ -67,45 +72,110 @@ static Timing time_instruction(const Code *code, const Costs *costs, const GenIn
     }
     unsigned passes =
         is_gather ? gen->exec_size : MAX(gen->exec_size * lane_bytes / code->caps->reg_bytes, 1u);
-    if (costs == &before_xe && takes_two_passes(gen))
+    if (figures == &before_xe && takes_two_passes(gen))
         passes *= 2;
     if (gen->op == GEN_MATH)
-        return (Timing){passes * costs->math_issue, 0,
-                        costs->math + (passes - 1) * costs->math_issue};
+        return (Timing){passes * figures->math_issue, 0,
+                        figures->math + (passes - 1) * figures->math_issue};
     unsigned kind = gen->dst.file == GEN_ARF ? gen->dst.reg & 0xf0 : GEN_ARF_NULL;
-    unsigned latency =
-        kind == GEN_ARF_ACC ? costs->accumulator
-        : kind != GEN_ARF_NULL || (gen->condition && gen->op != GEN_SEL && gen->op != GEN_CSEL)
-            ? costs->flag
-            : costs->alu;
-    return (Timing){passes * costs->issue, 0, latency + (passes - 1) * costs->issue};
+    unsigned latency = kind == GEN_ARF_ACC                      ? figures->accumulator
+                       : kind != GEN_ARF_NULL || sets_flag(gen) ? figures->flag
+                                                                : figures->alu;
+    return (Timing){passes * figures->issue, 0, latency + (passes - 1) * figures->issue};
 }
 
+/* Entries of Timeline.written. */
 typedef struct Span {
-    unsigned first, end;
+    uint16_t first, end;
 } Span;
 
-static Span one_arf(unsigned reg)
+struct Cost {
+    Timing timing;
+    uint8_t num_reads, num_writes;
+    Span reads[6], writes[3];
+    Span payloads[2]; /* of a send, which hardware keeps from being overwritten */
+    Span overwritten;
+};
+
+/* All the registers that are neither address, accumulator nor flag count as one. */
+static Span arf_span(unsigned reg)
 {
-    return (Span){256 + reg, 256 + reg + 1};
+    uint16_t index = (uint16_t)(FIRST_TIMED_ARF + MIN(reg, GEN_ARF_CHANNEL_ENABLE));
+    return (Span){index, index + 1};
 }
 
-static Span registers_of(const Code *code, const GenInst *gen, const GenOperand *operand)
+static Span span_of(const Code *code, const GenOperand *operand, Footprint bytes)
 {
-    if (operand->indirect)
-        return one_arf(GEN_ARF_ADDRESS);
     if (operand->file == GEN_ARF && !gen_is_null(operand))
-        return one_arf(operand->reg);
-    Footprint bytes = footprint_of(code->caps, gen, operand);
-    unsigned shift = log2_u64(code->caps->reg_bytes);
-    return (Span){bytes.start >> shift,
-                  MIN((bytes.end + code->caps->reg_bytes - 1u) >> shift, 256)};
+        return arf_span(operand->reg);
+    unsigned reg_bytes = code->caps->reg_bytes;
+    return (Span){(uint16_t)(bytes.start / reg_bytes),
+                  (uint16_t)MIN((bytes.end + reg_bytes - 1) / reg_bytes, FIRST_TIMED_ARF)};
 }
 
-static void await(Timeline *time, const uint64_t *times, Span span)
+static void add_span(Span *list, uint8_t *count, Span span)
+{
+    if (span.first < span.end)
+        list[(*count)++] = span;
+}
+
+/* With a software scoreboard, general registers stall an instruction only as its annotation says.
+ */
+static bool is_tracked(const Code *code, Span span)
+{
+    return !code->caps->has_swsb || span.first >= FIRST_TIMED_ARF;
+}
+
+static Cost cost_of(const Code *code, const Inst *inst, const Usage *usage)
+{
+    const Latencies *figures = code->caps->has_swsb ? &from_xe : &before_xe;
+    const GenInst *gen = &inst->gen;
+    bool is_send = gen_has_trait(gen, GEN_TRAIT_SEND);
+    Cost cost = {is_send ? time_send(figures, inst) : time_instruction(code, figures, gen)};
+    for (unsigned i = 0; i < 3; i++) {
+        const GenOperand *source = &gen->src[i];
+        Span span = source->indirect ? arf_span(GEN_ARF_ADDRESS)
+                                     : span_of(code, source, usage->operands[1 + i]);
+        if (is_tracked(code, span))
+            add_span(cost.reads, &cost.num_reads, span);
+        if (is_send && i < 2 && source->file == GEN_GRF && !source->indirect &&
+            is_tracked(code, span))
+            cost.payloads[i] = span;
+    }
+    Span dst = span_of(code, &gen->dst, usage->operands[0]);
+    Span flag = arf_span(GEN_ARF_FLAG + gen->flag / 2);
+    if (is_tracked(code, dst))
+        add_span(cost.writes, &cost.num_writes, dst);
+    if (gen->dst.file == GEN_GRF && is_tracked(code, dst) && !(gen->options & GEN_OPT_NO_DD_CHECK))
+        cost.overwritten = dst;
+    if (gen->predicate)
+        add_span(cost.reads, &cost.num_reads, flag);
+    if (sets_flag(gen))
+        add_span(cost.writes, &cost.num_writes, flag);
+    if (gen_has_trait(gen, GEN_TRAIT_READS_ACC))
+        add_span(cost.reads, &cost.num_reads, arf_span(GEN_ARF_ACC));
+    if (gen->writes_acc)
+        add_span(cost.writes, &cost.num_writes, arf_span(GEN_ARF_ACC));
+    else if (is_send && inst->message.kind == GEN_MSG_BARRIER)
+        add_span(cost.writes, &cost.num_writes, arf_span(GEN_ARF_NOTIFY));
+    if (gen->op == GEN_SYNC && gen->function == GEN_SYNC_BAR)
+        add_span(cost.reads, &cost.num_reads, arf_span(GEN_ARF_NOTIFY));
+    return cost;
+}
+
+void cycles_prepare(Job *job, Code *code)
+{
+    Cost *costs = NEW_UNINIT(&job->arena, Cost, code->insts.len);
+    for (uint32_t i = 0; i < code->insts.len; i++)
+        costs[i] = cost_of(code, &code->insts.data[i], &code->usages[i]);
+    code->costs = costs;
+}
+
+static uint64_t latest(uint64_t now, const uint64_t *times, Span span)
 {
     for (unsigned i = span.first; i < span.end; i++)
-        time->now = MAX(time->now, times[i]);
+        now = MAX(now, times[i]);
+    return now;
 }
 
 static void mark(uint64_t *times, Span span, uint64_t when)
@@ -114,76 +184,45 @@ static void mark(uint64_t *times, Span span, uint64_t when)
         times[i] = MAX(times[i], when);
 }
 
-static void await_annotation(Timeline *time, const Code *code, const GenInst *gen)
+/* Returns when the instruction issues, which is `now` or later. */
+static uint64_t follow_annotation(Timeline *time, uint64_t now, GenSwsb swsb, const Usage *usage,
+                                  Timing timing)
 {
-    Waits waits = waits_of(code, gen);
-    EACH_LANE (pipe, waits.pipes)
-        time->now = MAX(time->now, time->in_pipes[pipe][(gen->swsb.distance - 1) % 7]);
-    EACH_LANE (token, waits.reads)
-        time->now = MAX(time->now, (waits.finishes >> token & 1 ? time->token_finished
-                                                                : time->token_read)[token]);
-}
-
-static void note_annotation(Timeline *time, const Code *code, const GenInst *gen, Timing timing)
-{
-    Pipe pipe = pipe_of(code, gen);
-    if (pipe < NUM_ORDERED_PIPES) {
-        uint64_t *finishes = time->in_pipes[pipe];
-        memmove(finishes + 1, finishes, sizeof time->in_pipes[pipe] - sizeof *finishes);
-        finishes[0] = time->now + timing.latency;
-    } else if (gen->swsb.use == GEN_TOKEN_SET) {
-        time->token_read[gen->swsb.token % NUM_TOKENS] = time->now + MAX(timing.read, timing.issue);
-        time->token_finished[gen->swsb.token % NUM_TOKENS] = time->now + timing.latency;
+    EACH_LANE (pipe, usage->waits.pipes)
+        now = MAX(now, time->in_pipes[pipe][(time->issued[pipe] - swsb.distance) % 8]);
+    EACH_LANE (token, usage->waits.reads)
+        now = MAX(now, (usage->waits.finishes >> token & 1 ? time->token_finished
+                                                           : time->token_read)[token]);
+    if (usage->pipe < NUM_ORDERED_PIPES) {
+        time->in_pipes[usage->pipe][time->issued[usage->pipe]++ % 8] = now + timing.latency;
+    } else if (swsb.use == GEN_TOKEN_SET) {
+        time->token_read[swsb.token % NUM_TOKENS] = now + MAX(timing.read, timing.issue);
+        time->token_finished[swsb.token % NUM_TOKENS] = now + timing.latency;
     }
-}
-
-static void advance(Timeline *time, const Code *code, const Costs *costs, const Inst *inst)
-{
-    const GenInst *gen = &inst->gen;
-    bool is_send = gen_has_trait(gen, GEN_TRAIT_SEND), has_swsb = code->caps->has_swsb;
-    Span dst = gen->dst.indirect ? (Span){0} : registers_of(code, gen, &gen->dst), sources[3];
-    Span flag = one_arf(GEN_ARF_FLAG + gen->flag / 2), acc = one_arf(GEN_ARF_ACC);
-    /* With a software scoreboard, general registers stall an instruction only as it says. */
-    for (unsigned i = 0; i < 3; i++) {
-        sources[i] = registers_of(code, gen, &gen->src[i]);
-        if (!has_swsb || sources[i].first >= 256)
-            await(time, time->written, sources[i]);
-    }
-    if (has_swsb) {
-        await_annotation(time, code, gen);
-    } else if (dst.first < 256) {
-        await(time, time->read, dst);
-        if (!(gen->options & GEN_OPT_NO_DD_CHECK))
-            await(time, time->written, dst);
-    }
-    if (gen->predicate)
-        await(time, time->written, flag);
-    if (gen_has_trait(gen, GEN_TRAIT_READS_ACC))
-        await(time, time->written, acc);
-    if (gen->op == GEN_WAIT || (gen->op == GEN_SYNC && gen->function == GEN_SYNC_BAR))
-        time->now = MAX(time->now, time->barrier_done);
-
-    Timing timing = is_send ? time_send(costs, inst) : time_instruction(code, costs, gen);
-    uint64_t done = time->now + timing.latency;
-    mark(time->written, dst, done);
-    if (gen->condition && gen->op != GEN_SEL && gen->op != GEN_CSEL)
-        mark(time->written, flag, done);
-    if (gen->writes_acc)
-        mark(time->written, acc, done);
-    for (unsigned i = 0; i < 2 && is_send; i++)
-        mark(time->read, sources[i].first < 256 ? sources[i] : (Span){0}, time->now + timing.read);
-    if (is_send && inst->message.kind == GEN_MSG_BARRIER)
-        time->barrier_done = done;
-    if (has_swsb)
-        note_annotation(time, code, gen, timing);
-    time->now += timing.issue;
+    return now;
 }
 
 void cycles_advance(Timeline *time, const Code *code, const Inst *first, const Inst *last,
                     bool jumps)
 {
-    const Costs *costs = code->caps->has_swsb ? &from_xe : &before_xe;
-    for (const Inst *inst = first; inst <= last; inst++)
-        advance(time, code, costs, inst);
-    time->now += jumps ? costs->branch : 0;
+    bool has_swsb = code->caps->has_swsb;
+    uint64_t now = time->now;
+    for (const Inst *inst = first; inst <= last; inst++) {
+        const Cost *cost = &code->costs[inst - code->insts.data];
+        for (unsigned i = 0; i < cost->num_reads; i++)
+            now = latest(now, time->written, cost->reads[i]);
+        if (has_swsb) {
+            now = follow_annotation(time, now, inst->gen.swsb,
+                                    &code->usages[inst - code->insts.data], cost->timing);
+        } else {
+            now = latest(latest(now, time->written, cost->overwritten), time->read,
+                         cost->overwritten);
+            for (unsigned i = 0; i < 2; i++)
+                mark(time->read, cost->payloads[i], now + cost->timing.read);
+        }
+        for (unsigned i = 0; i < cost->num_writes; i++)
+            mark(time->written, cost->writes[i], now + cost->timing.latency);
+        now += cost->timing.issue;
+    }
+    time->now = now + (jumps ? (has_swsb ? from_xe : before_xe).branch : 0);
 }

@@ -79,13 +79,19 @@ static void complain(const Request *r, int lane, const Region *region, uint64_t 
         thread_fault(t, r->inst, lane, "writes to %s, which is read-only", region->name);
 }
 
+static inline bool is_allowed(const Request *r, const Region *region, uint64_t address,
+                              Access access)
+{
+    return region_holds(region, address, access.bytes) && !(address & (access.alignment - 1)) &&
+           !(region->read_only && r->message->access != GEN_READ);
+}
+
 /* `fixed` is what surface_region gave. Returns a region whose memory the access may use. */
 static const Region *locate(const Request *r, const Region *fixed, int lane, uint64_t address,
                             Access access)
 {
     const Region *region = fixed ? fixed : region_at(r, address);
-    if (UNLIKELY(!region_holds(region, address, access.bytes) || address & (access.alignment - 1) ||
-                 (region->read_only && r->message->access != GEN_READ)))
+    if (UNLIKELY(!is_allowed(r, region, address, access)))
         complain(r, lane, region, address, access);
     return region;
 }
@@ -218,6 +224,36 @@ static inline __attribute__((always_inline)) void move_row(const Request *r, uin
     }
 }
 
+/* Whether all the lanes have dwords that follow one another, as they most often do. */
+static bool is_contiguous(const Request *r, uint32_t mask)
+{
+    const GenMessage *m = r->message;
+    if (mask != low_mask(m->lanes) || m->lanes % 8 || (m->kind == GEN_MSG_SCATTERED && !m->a64))
+        return false;
+    uint64_t first = address_of(r, 0), differences = 0;
+    if (address_of(r, 1) != first + 4)
+        return false;
+    for (unsigned lane = 2; lane < m->lanes; lane++)
+        differences |= address_of(r, lane) ^ (first + 4 * lane);
+    return !differences;
+}
+
+/* Returns false, having done nothing, unless one region plainly allows it all. */
+static bool move_contiguous(const Request *r)
+{
+    uint64_t address = address_of(r, 0), bytes = 4 * (uint64_t)r->message->lanes;
+    const Region *region = surface_region(r);
+    region = region ? region : region_at(r, address);
+    if (!is_allowed(r, region, address, (Access){(unsigned)bytes, 4}))
+        return false;
+    uint8_t *memory = region->data + (address - region->address);
+    if (r->message->access == GEN_READ)
+        memcpy(r->response, memory, bytes);
+    else
+        memcpy(memory, r->data, bytes);
+    return true;
+}
+
 void serve_memory(const Request *r)
 {
     const GenMessage *m = r->message;
@@ -232,6 +268,8 @@ void serve_memory(const Request *r)
     uint32_t mask = r->mask & (uint32_t)low_mask(m->lanes);
     if (r->header && m->kind == GEN_MSG_UNTYPED)
         mask &= load32(r->header + 28);
+    if (elements == 1 && bytes == 4 && !is_atomic && is_contiguous(r, mask) && move_contiguous(r))
+        return;
     uint8_t *pointers[MAX_LANES];
     locate_lanes(r, mask, access, pointers);
     if (is_atomic) {

@@ -187,8 +187,9 @@ static void write_registers(const Group *group, Thread *t)
     const GenCaps *caps = d->code->caps;
     memset(t->file + FILE_GRF, POISON_BYTE, d->code->register_bytes);
     memset(t->file + FILE_ARF, POISON_BYTE, FILE_ACC + 4 * 64 - FILE_ARF);
-    memset(t->file + arf_offset(GEN_ARF_STATE), 0,
-           arf_offset(GEN_ARF_IP) - arf_offset(GEN_ARF_STATE));
+    /* Every thread claims to be in the first slot of the first unit. */
+    memset(t->file + arf_offset(GEN_ARF_MESSAGE), 0,
+           arf_offset(GEN_ARF_IP) - arf_offset(GEN_ARF_MESSAGE));
     /* sr0.2 and sr0.3 are the dispatch and vector masks. */
     store32(t->file + arf_offset(GEN_ARF_STATE) + 8, t->call_mask);
     store32(t->file + arf_offset(GEN_ARF_STATE) + 12, t->call_mask);

@@ -3,6 +3,7 @@
 
 #include "sim/gen/program.h"
 #include "sim/gen/thread.h"
+#include "sim/texture.h"
 
 typedef enum SurfaceKind {
     SURFACE_UNBOUND,
@@ -14,7 +15,7 @@ typedef enum SurfaceKind {
 typedef struct Surface {
     SurfaceKind kind;
     Region buffer; /* its addresses start at 0 */
-    const ImageView *image;
+    const Texture *image;
 } Surface;
 
 enum {

@@ -1,8 +1,7 @@
 /* The sampler, and typed reads and writes. */
 #include "sim/gen/send.h"
-#include "sim/texture.h"
 
-static const ImageView *image_of(const Request *r)
+static const Texture *image_of(const Request *r)
 {
     const Surface *surface = request_surface(r);
     if (!surface || surface->kind != SURFACE_IMAGE)
@@ -31,13 +30,11 @@ static void respond(const Request *r, uint32_t mask, unsigned channels, const Co
     }
 }
 
-static void write_pixel(const Request *r, const ImageView *image, unsigned lane,
-                        const int32_t at[3])
+static void write_pixel(const Request *r, const Texture *image, unsigned lane, const int32_t at[3])
 {
     void *pixel = texture_pixel(image, at);
     if (!pixel) {
-        uint32_t extent[3];
-        texture_extent(image, extent);
+        const uint32_t *extent = image->extent;
         thread_fault(r->thread, r->inst, (int)lane,
                      "writes pixel (%d, %d, %d) of an image of %u x %u x %u", at[0], at[1], at[2],
                      extent[0], extent[1], extent[2]);
@@ -48,13 +45,13 @@ static void write_pixel(const Request *r, const ImageView *image, unsigned lane,
         color.u[channel] = load32(row + 4 * lane);
         row += request_row_bytes(r, 4);
     }
-    pixel_write(image->channel_order, image->channel_type, pixel, color);
+    pixel_write(image->order, image->type, pixel, color);
 }
 
 void serve_typed(const Request *r)
 {
     const GenMessage *m = r->message;
-    const ImageView *image = image_of(r);
+    const Texture *image = image_of(r);
     uint32_t mask = r->mask & (uint32_t)low_mask(m->lanes);
     if (m->access == GEN_ATOMIC)
         thread_fault(r->thread, r->inst, WHOLE_THREAD,
@@ -113,7 +110,7 @@ static unsigned sampled_channels(const Request *r)
 void serve_sampler(const Request *r)
 {
     const GenMessage *m = r->message;
-    const ImageView *image = image_of(r);
+    const Texture *image = image_of(r);
     uint32_t mask = r->mask & (uint32_t)low_mask(m->lanes);
     bool loads = m->op == GEN_SAMPLE_LD || m->op == GEN_SAMPLE_LD_LZ;
     uint32_t sampler = loads || m->op == GEN_SAMPLE_RESINFO ? 0 : sampler_of(r);
@@ -129,8 +126,8 @@ void serve_sampler(const Request *r)
         Color at;
         read_coordinates(r, rows, lane, &at);
         if (m->op == GEN_SAMPLE_RESINFO) {
-            colors[lane].u[3] = 1; /* the number of mipmap levels */
-            texture_extent(image, colors[lane].u);
+            /* The last is the number of mipmap levels. */
+            colors[lane] = (Color){.u = {image->extent[0], image->extent[1], image->extent[2], 1}};
         } else {
             colors[lane] =
                 loads ? texture_fetch(image, at.i) : texture_sample(image, sampler, at.f);

@@ -10,7 +10,6 @@ Model model_of(GenCore core)
         .jmpi_counts_from_next = core < XE_HPC,
         .load_has_lod_second = core < GEN9,
         .barrier_counts_peers = core >= XE_HPG,
-        .has_length_in_ex_desc = core < XE2,
         .bindless_shift = core < XE2 ? 6 : 0,
         .has_many_pipes = core >= XE_HPG,
         .has_ordered_math = core >= XE_HPC,

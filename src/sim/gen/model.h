@@ -19,10 +19,9 @@ typedef struct Model {
     bool goto_jumps_on_true;    /* otherwise a forward goto parks the lanes that are false */
     bool jmpi_counts_from_next; /* where a register holds the distance */
 
-    bool load_has_lod_second;   /* the sampler's ld takes u, lod, v, r */
-    bool barrier_counts_peers;  /* its header holds thread counts, not a barrier's number */
-    bool has_length_in_ex_desc; /* of src1, when that descriptor is in a0 */
-    uint8_t bindless_shift;     /* of a surface state's offset in an extended descriptor */
+    bool load_has_lod_second;  /* the sampler's ld takes u, lod, v, r */
+    bool barrier_counts_peers; /* its header holds thread counts, not a barrier's number */
+    uint8_t bindless_shift;    /* of a surface state's offset in an extended descriptor */
 
     bool has_many_pipes; /* SWSB distances count in the float, integer and long pipes apart */
     bool has_ordered_math;

@@ -11,7 +11,7 @@ static unsigned message_regs(const GenInst *gen, const GenOperand *operand)
     return operand == &gen->dst ? gen_send_dst_regs(send) : gen_send_src0_regs(send);
 }
 
-Footprint footprint_of(const GenCaps *caps, const GenInst *gen, const GenOperand *operand)
+static Footprint footprint_of(const GenCaps *caps, const GenInst *gen, const GenOperand *operand)
 {
     if (operand->file != GEN_GRF || operand->indirect)
         return (Footprint){0};
@@ -32,19 +32,6 @@ Footprint footprint_of(const GenCaps *caps, const GenInst *gen, const GenOperand
                        (uint8_t)size};
 }
 
-static bool covers(Footprint footprint, unsigned byte)
-{
-    return (byte - footprint.start) % footprint.stride < footprint.size;
-}
-
-bool footprints_overlap(Footprint a, Footprint b)
-{
-    for (unsigned byte = MAX(a.start, b.start); byte < MIN(a.end, b.end); byte++)
-        if (covers(a, byte) && covers(b, byte))
-            return true;
-    return false;
-}
-
 static bool has_source(const GenInst *gen, bool (*is_wanted)(GenType))
 {
     for (unsigned i = 0; i < gen_ops[gen->op].num_srcs; i++)
@@ -58,12 +45,17 @@ static bool is_long(GenType type)
     return gen_type_bytes(type) == 8;
 }
 
+static bool is_double(GenType type)
+{
+    return type == GEN_DF;
+}
+
 static bool is_integer(GenType type)
 {
     return !gen_type_is_float(type);
 }
 
-Pipe pipe_of(const Code *code, const GenInst *gen)
+static Pipe pipe_of(const Code *code, const GenInst *gen)
 {
     const Model *model = &code->model;
     if (gen_has_trait(gen, GEN_TRAIT_SEND))
@@ -93,14 +85,14 @@ static uint32_t awaited_pipes(const Code *code, const GenInst *gen)
     Pipe own = pipe_of(code, gen);
     if (own >= NUM_ORDERED_PIPES)
         return all;
-    if (code->model.has_ordered_math || gen_has_trait(gen, GEN_TRAIT_BRANCH))
+    if (gen_has_trait(gen, GEN_TRAIT_BRANCH))
         return 1u << own;
-    return 1u << (has_source(gen, is_long)      ? PIPE_LONG
-                  : has_source(gen, is_integer) ? PIPE_INT
-                                                : PIPE_FLOAT);
+    if (has_source(gen, code->model.long_pipe_is_for_doubles ? is_double : is_long))
+        return 1u << PIPE_LONG;
+    return 1u << (has_source(gen, is_integer) ? PIPE_INT : PIPE_FLOAT);
 }
 
-Waits waits_of(const Code *code, const GenInst *gen)
+static Waits waits_of(const Code *code, const GenInst *gen)
 {
     Waits waits = {gen->swsb.distance ? awaited_pipes(code, gen) : 0};
     /* Taking a token waits for whatever had it. */
@@ -112,4 +104,18 @@ Waits waits_of(const Code *code, const GenInst *gen)
             gen->src[0].file == GEN_IMM ? (uint32_t)gen->src[0].imm : UINT32_MAX;
     waits.reads |= waits.finishes;
     return waits;
+}
+
+void pipes_prepare(Job *job, Code *code)
+{
+    Usage *usage = NEW_UNINIT(&job->arena, Usage, code->insts.len);
+    code->usages = usage;
+    VEC_EACH (inst, code->insts) {
+        const GenInst *gen = &inst->gen;
+        *usage = (Usage){
+            {footprint_of(code->caps, gen, &gen->dst)}, pipe_of(code, gen), waits_of(code, gen)};
+        for (unsigned i = 0; i < 3; i++)
+            usage->operands[1 + i] = footprint_of(code->caps, gen, &gen->src[i]);
+        usage++;
+    }
 }

@@ -11,8 +11,18 @@ typedef struct Footprint {
     uint8_t stride, size;
 } Footprint;
 
-Footprint footprint_of(const GenCaps *caps, const GenInst *gen, const GenOperand *operand);
-bool footprints_overlap(Footprint a, Footprint b);
+static inline bool footprint_covers(Footprint footprint, unsigned byte)
+{
+    return (byte - footprint.start) % footprint.stride < footprint.size;
+}
+
+static inline bool footprints_overlap(Footprint a, Footprint b)
+{
+    for (unsigned byte = MAX(a.start, b.start); byte < MIN(a.end, b.end); byte++)
+        if (footprint_covers(a, byte) && footprint_covers(b, byte))
+            return true;
+    return false;
+}
 
 /* The pipes that run in order come first. */
 typedef enum Pipe {
@@ -27,12 +37,17 @@ typedef enum Pipe {
 
 enum { NUM_TOKENS = 32 };
 
-Pipe pipe_of(const Code *code, const GenInst *gen);
-
 /* What an instruction's SWSB annotation waits for, as sets. */
 typedef struct Waits {
     uint32_t pipes;           /* the instruction at its distance in each, and all before that */
     uint32_t reads, finishes; /* tokens whose sources have been read, or whose results written */
 } Waits;
 
-Waits waits_of(const Code *code, const GenInst *gen);
+struct Usage {
+    Footprint operands[4]; /* the destination, then the sources */
+    Pipe pipe;
+    Waits waits;
+};
+
+/* Fills code->usages. */
+void pipes_prepare(Job *job, Code *code);

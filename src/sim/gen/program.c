@@ -135,6 +135,10 @@ static void prepare(Job *job, void *context)
     if (calls_shared_functions(zebin, p->kernel))
         add_section(job, p, &zebin->sections[ZEBIN_FUNCTIONS], FUNCTIONS_ADDRESS);
     code_bind(job, p->code);
+    if (caps->has_swsb || p->program->settings.profile)
+        pipes_prepare(job, p->code);
+    if (p->program->settings.profile)
+        cycles_prepare(job, p->code);
 }
 
 const Code *program_code(Job *job, GenProgram *program, uint32_t kernel)

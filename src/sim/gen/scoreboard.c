@@ -9,19 +9,31 @@ enum { MAX_CACHE_ENTRIES = 1 << 14 };
 /* An instruction is finished once this many more have entered its pipe (IGC's SWSB_G4IR.h). */
 static const uint8_t pipe_depths[NUM_ORDERED_PIPES] = {10, 10, 14, MAX_PIPE_DEPTH};
 
+/* A hash table of runs, which starts again when it is half full. */
 struct ScoreboardCache {
-    size_t size;
+    uint32_t size, count;
     Scoreboard *results;
-    uint64_t keys[];
+    struct {
+        uint64_t key;
+        const Scoreboard *result;
+    } slots[];
 };
+
+static void clear_cache(ScoreboardCache *cache)
+{
+    cache->count = 0;
+    memset(cache->slots, 0, cache->size * sizeof *cache->slots);
+}
 
 ScoreboardCache *scoreboard_cache_new(const Code *code)
 {
-    size_t size = MIN((size_t)16 << log2_u64(code->num_branches + 1), MAX_CACHE_ENTRIES);
-    ScoreboardCache *cache = malloc(sizeof *cache + size * (sizeof(uint64_t) + sizeof(Scoreboard)));
+    uint32_t size =
+        (uint32_t)MIN(UINT64_C(128) << log2_u64(code->num_branches + 1), MAX_CACHE_ENTRIES);
+    ScoreboardCache *cache =
+        malloc(sizeof *cache + size * sizeof *cache->slots + size / 2 * sizeof(Scoreboard));
     if (cache) {
-        *cache = (ScoreboardCache){size, (Scoreboard *)(cache->keys + size)};
-        memset(cache->keys, 0, size * sizeof(uint64_t));
+        *cache = (ScoreboardCache){size, .results = (Scoreboard *)(cache->slots + size)};
+        clear_cache(cache);
     }
     return cache;
 }
@@ -32,35 +44,22 @@ static uint64_t mix(uint64_t hash, uint64_t word)
     return hash ^ hash >> 29;
 }
 
-/* An instruction's destination, then its sources. */
-typedef struct Uses {
-    Footprint operands[4];
-} Uses;
-
-static Uses uses_of(const GenCaps *caps, const GenInst *gen)
-{
-    Uses uses = {{footprint_of(caps, gen, &gen->dst)}};
-    for (unsigned i = 0; i < 3; i++)
-        uses.operands[1 + i] = footprint_of(caps, gen, &gen->src[i]);
-    return uses;
-}
-
-static void check_pair(Thread *t, const Inst *inst, const Uses *uses, uint32_t earlier_number,
+static void check_pair(Thread *t, const Inst *inst, const Usage *uses, uint32_t earlier_number,
                        bool is_same_pipe, bool is_reading)
 {
     const Code *code = t->group->code;
     const Inst *earlier = &code->insts.data[earlier_number - 1];
-    Uses before = uses_of(code->caps, &earlier->gen);
+    const Usage *before = &code->usages[earlier_number - 1];
     for (unsigned i = 0; i < 4; i++) {
         /* Within a pipe, writes keep their order with everything before them. */
         unsigned conflicts = i ? 1 : is_same_pipe ? 0 : is_reading ? 4 : 1;
         for (unsigned j = 0; j < conflicts; j++)
-            if (footprints_overlap(uses->operands[i], before.operands[j]))
+            if (footprints_overlap(uses->operands[i], before->operands[j]))
                 thread_fault(
                     t, inst, WHOLE_THREAD,
                     "%s r%u with no SWSB wait for the instruction at offset 0x%x, which %s it",
                     i ? "reads" : "writes",
-                    MAX(uses->operands[i].start, before.operands[j].start) / code->caps->reg_bytes,
+                    MAX(uses->operands[i].start, before->operands[j].start) / code->caps->reg_bytes,
                     earlier->address, j ? "reads" : "writes");
     }
 }
@@ -99,19 +98,19 @@ static void issue(Thread *t, const Inst *inst)
     const Code *code = t->group->code;
     const GenInst *gen = &inst->gen;
     Scoreboard *board = &t->scoreboard;
-    apply_waits(board, waits_of(code, gen), gen->swsb.distance);
+    const Usage *uses = &code->usages[inst - code->insts.data];
+    apply_waits(board, uses->waits, gen->swsb.distance);
 
-    Pipe own = pipe_of(code, gen);
-    Uses uses = uses_of(code->caps, gen);
+    Pipe own = uses->pipe;
     for (Pipe pipe = 0; pipe < NUM_ORDERED_PIPES; pipe++)
         for (unsigned i = 0; i < pipe_depths[pipe] && board->in_pipes[pipe][i]; i++)
-            check_pair(t, inst, &uses, board->in_pipes[pipe][i], pipe == own, true);
+            check_pair(t, inst, uses, board->in_pipes[pipe][i], pipe == own, true);
     uint32_t ahead = 0;
     EACH_LANE (token, own == PIPE_UNORDERED ? board->reading : 0)
         ahead |= (uint32_t)reads_in_order(&code->insts.data[board->holders[token] - 1], inst)
                  << token;
     EACH_LANE (token, board->held)
-        check_pair(t, inst, &uses, board->holders[token], false,
+        check_pair(t, inst, uses, board->holders[token], false,
                    (board->reading & ~ahead) >> token & 1);
 
     uint32_t number = (uint32_t)(inst - code->insts.data) + 1, token = gen->swsb.token % NUM_TOKENS;
@@ -135,10 +134,14 @@ void scoreboard_check(Thread *t, const Inst *first, const Inst *last, bool jumps
     ScoreboardCache *cache = t->group->scoreboard_cache;
     Scoreboard *board = &t->scoreboard;
     uint64_t key = mix(board->hash, (uint64_t)first->address * 2 + jumps + 1);
+    if (cache->count == cache->size / 2)
+        clear_cache(cache);
     size_t slot = key & (cache->size - 1);
-    if (LIKELY(cache->keys[slot] == key)) {
-        *board = cache->results[slot];
-        return;
+    for (; cache->slots[slot].result; slot = (slot + 1) & (cache->size - 1)) {
+        if (LIKELY(cache->slots[slot].key == key)) {
+            *board = *cache->slots[slot].result;
+            return;
+        }
     }
     for (const Inst *inst = first; inst <= last; inst++)
         issue(t, inst);
@@ -148,6 +151,6 @@ void scoreboard_check(Thread *t, const Inst *first, const Inst *last, bool jumps
     board->hash = 0;
     for (size_t offset = 0; offset < offsetof(Scoreboard, hash); offset += 4)
         board->hash = mix(board->hash, load32((const uint8_t *)board + offset));
-    cache->keys[slot] = key;
-    cache->results[slot] = *board;
+    cache->slots[slot].key = key;
+    cache->slots[slot].result = memcpy(&cache->results[cache->count++], board, sizeof *board);
 }

@@ -58,12 +58,18 @@ static void serve(const Request *r)
     }
 }
 
+/* Whether an extended descriptor in a0 is just the offset of a surface state. */
+static bool holds_only_surface(const Code *code, const GenInst *gen)
+{
+    return gen->options & GEN_OPT_EX_BSO || !code->model.bindless_shift;
+}
+
 const Surface *request_surface(const Request *r)
 {
     const Dispatch *dispatch = r->thread->group->dispatch;
     uint32_t index = r->message->surface;
     if (index == GEN_SURFACE_BINDLESS || index == GEN_SURFACE_STATE) {
-        bool is_plain = r->inst->gen.options & GEN_OPT_EX_BSO;
+        bool is_plain = holds_only_surface(dispatch->code, &r->inst->gen);
         index = (r->ex_desc >> (is_plain ? 0 : dispatch->code->model.bindless_shift)) /
                 SURFACE_STATE_BYTES;
     }
@@ -118,17 +124,20 @@ static void deliver(Request *r, const GenInst *gen)
         serve(r);
 }
 
+static uint32_t live_ex_desc(const Thread *t, const GenSend *send)
+{
+    return load32(t->file + arf_offset(GEN_ARF_ADDRESS) + send->ex_desc_dword % 16 * 4);
+}
+
 static void deliver_with_live_descriptors(Request r)
 {
     Thread *t = r.thread;
-    const uint8_t *a0 = t->file + arf_offset(GEN_ARF_ADDRESS);
     GenInst gen = r.inst->gen;
     if (gen.send.desc_in_a0)
-        gen.send.desc = load32(a0);
-    if (gen.send.ex_desc_in_a0) {
-        gen.send.ex_desc = r.ex_desc = load32(a0 + gen.send.ex_desc_dword % 16 * 4);
-        if (!(gen.options & GEN_OPT_EX_BSO) && t->group->code->model.has_length_in_ex_desc)
-            gen.send.src1_regs = r.ex_desc >> 6 & 31;
+        gen.send.desc = load32(t->file + arf_offset(GEN_ARF_ADDRESS));
+    if (gen.send.ex_desc_in_a0 && !holds_only_surface(t->group->code, &gen)) {
+        gen.send.ex_desc = r.ex_desc;
+        gen.send.src1_regs = r.ex_desc >> 6 & 31;
     }
     GenMessage message;
     GenMessageSize size;
@@ -140,12 +149,18 @@ static void deliver_with_live_descriptors(Request r)
     deliver(&r, &gen);
 }
 
+/* Step.detail says that the message is known only now. */
 static const Step *run_send(Thread *t, const Step *step)
 {
     const Inst *inst = step->inst;
     const GenSend *send = &inst->gen.send;
-    Request r = {t, inst, &inst->message, &inst->message_size, step_mask(t, step), send->ex_desc};
-    if (r.mask && (send->desc_in_a0 || send->ex_desc_in_a0))
+    Request r = {t,
+                 inst,
+                 &inst->message,
+                 &inst->message_size,
+                 step_mask(t, step),
+                 send->ex_desc_in_a0 ? live_ex_desc(t, send) : send->ex_desc};
+    if (r.mask && step->detail)
         deliver_with_live_descriptors(r);
     else if (r.mask)
         deliver(&r, &inst->gen);
@@ -158,11 +173,13 @@ static const Step *run_send(Thread *t, const Step *step)
 void bind_send(Binder *b)
 {
     Inst *inst = b->inst;
-    if (!inst->gen.send.desc_in_a0 && !inst->gen.send.ex_desc_in_a0) {
-        const char *problem = understand(b->code, &inst->gen, &inst->message, &inst->message_size);
-        if (problem)
-            bind_fail(b, problem);
-    }
+    const GenSend *send = &inst->gen.send;
+    bool is_live =
+        send->desc_in_a0 || (send->ex_desc_in_a0 && !holds_only_surface(b->code, b->gen));
+    const char *problem =
+        is_live ? NULL : understand(b->code, b->gen, &inst->message, &inst->message_size);
+    if (problem)
+        bind_fail(b, problem);
     bind_predicate(b, true);
-    bind_step(b, run_send);
+    bind_step(b, run_send)->detail = is_live;
 }
