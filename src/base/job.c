@@ -16,6 +16,7 @@ static void parse_debug_switch(DebugOptions *debug, const char *word)
     debug->spill |= !strcmp(word, "spill");
     debug->block_ips |= !strcmp(word, "block-ips");
     debug->calls |= !strcmp(word, "calls");
+    debug->narrow |= !strcmp(word, "narrow");
     debug->fused |= !strcmp(word, "fused");
     debug->time |= !strcmp(word, "time");
     debug->avx2 |= !strcmp(word, "avx2");

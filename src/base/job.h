@@ -24,6 +24,7 @@ typedef struct DebugOptions {
     bool block_ips; /* block-ips: run every function as a loop over its basic blocks */
     bool calls;     /* calls: inline only what must be inlined */
     bool fused;     /* fused: simulate the blocks that only a fused partner needs, with no lanes */
+    bool narrow;    /* narrow: do without 64-bit integers, doubles, FMA and half conversions */
     bool avx2;      /* avx2: leave AVX-512 unused */
     bool time;      /* time: log the time of each pass */
     unsigned simd;  /* simd=N: force the number of lanes */

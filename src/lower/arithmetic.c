@@ -1,6 +1,7 @@
 #include "lower/lower.h"
 
 #include "ir/library.h"
+#include "lower/soft_float.h"
 #include "opt/opt.h"
 
 enum { MAX_ROUTINE_PARAMS = 4 };
@@ -18,6 +19,7 @@ typedef enum Remedy {
     DIVIDE_IN_DOUBLES,
     CONVERT_AS_SIGNED,
     COUNT_BY_ARITHMETIC,
+    SOFT_FLOAT,
     CALL_ROUTINE,
 } Remedy;
 
@@ -64,7 +66,7 @@ static Remedy conversion_remedy(const IrInst *inst, IrType from, const LowerCaps
                : from == IR_F64                       ? CALL_ROUTINE
                                                       : CONVERT_THROUGH_FLOAT;
     if (from == IR_I64 || inst->type == IR_I64)
-        return caps->has_wide_conversions ? KEEP : CALL_ROUTINE;
+        return caps->has_wide_conversions && caps->has_int64 ? KEEP : CALL_ROUTINE;
     bool is_unsigned =
         (inst->op == IR_U2F && from == IR_I32) || (inst->op == IR_F2U && inst->type == IR_I32);
     return is_unsigned && !caps->has_unsigned_conversions ? CONVERT_AS_SIGNED : KEEP;
@@ -77,6 +79,9 @@ static Remedy remedy_for(const IrFunc *fn, const IrInst *inst, const LowerCaps *
         IrType address = ir_type_of(fn, inst->args[0]);
         return address == IR_PTR_LOCAL || address == IR_PTR_GENERIC ? LOCK_ATOMIC : KEEP;
     }
+    if (ir_has(inst, OP_PURE) && inst->num_args &&
+        soft_float_replaces(inst, ir_type_of(fn, inst->args[0]), caps))
+        return SOFT_FLOAT;
     switch (ir_ops[inst->op].signature) {
     case SIG_CONVERT: return conversion_remedy(inst, ir_type_of(fn, inst->args[0]), caps);
     case SIG_FLOAT_COMPARE: return ir_type_of(fn, inst->args[0]) == IR_F16 ? WIDEN_HALF : KEEP;
@@ -126,19 +131,15 @@ Value lower_call_routine(Builder *b, const char *name, IrType type, const Value 
     Value cast[MAX_ROUTINE_PARAMS], result;
     for (uint32_t i = 0; i < routine.num_params; i++)
         cast[i] = as_type(b, routine.param_types[i], args[i]);
-    opt_inline_builtin(b, (uint32_t)index, cast, &result);
+    opt_emit_builtin(b, (uint32_t)index, cast, &result);
     return as_type(b, type, result);
 }
 
 /* Rounding twice is harmless when the first precision is over twice the second. FMA needs more. */
 static Value widen_half(Builder *b, const IrInst *inst, const Value *args)
 {
-    if (inst->op == IR_FNEG || inst->op == IR_FABS) {
-        Value bits = as_type(b, IR_I16, args[0]);
-        return as_type(b, IR_F16,
-                       inst->op == IR_FNEG ? ir_binary_imm(b, IR_XOR, bits, 0x8000)
-                                           : ir_binary_imm(b, IR_AND, bits, 0x7fff));
-    }
+    if (inst->op == IR_FNEG || inst->op == IR_FABS)
+        return soft_float_sign(b, inst->op, args[0]);
     Value wide[3] = {0};
     for (uint32_t i = 0; i < inst->num_args; i++)
         wide[i] = ir_convert(b, IR_F2F, inst->op == IR_FMA ? IR_F64 : IR_F32, args[i]);
@@ -312,6 +313,7 @@ static bool lower_inst(Rewriter *r, Value old)
     case DIVIDE_IN_DOUBLES: result = divide_in_doubles(b, inst->op, args[0], args[1]); break;
     case CONVERT_AS_SIGNED: result = convert_as_signed(b, inst, args[0]); break;
     case COUNT_BY_ARITHMETIC: result = count_by_arithmetic(b, inst->op, args[0]); break;
+    case SOFT_FLOAT: result = soft_float_emit(b, inst, args); break;
     default: {
         bool converts = ir_ops[inst->op].signature == SIG_CONVERT;
         result = lower_call_routine(
@@ -336,7 +338,7 @@ static bool needs_remedy(const IrFunc *fn, const LowerCaps *caps)
 void lower_arithmetic(IrModule *module, IrFunc *fn, const IrEnv *env, const LowerCaps *caps)
 {
     /* A remedy may need remedies of its own, but only ever for simpler operations. */
-    enum { MAX_ROUNDS = 6 };
+    enum { MAX_ROUNDS = 8 };
     for (unsigned round = 0; needs_remedy(fn, caps); round++) {
         CHECK(module->job, round < MAX_ROUNDS);
         rewrite_func(module, fn, env, lower_inst, NULL, (void *)caps);

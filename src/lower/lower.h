@@ -5,6 +5,9 @@
 #include "ir/builder.h"
 
 typedef struct LowerCaps {
+    bool has_int64, has_double;
+    bool has_fma;              /* of f32; FMAD is left to the back end either way */
+    bool has_half_conversions; /* to and from f32 */
     bool has_local_atomics_64;
     bool has_int_divide;           /* of 32 bits */
     bool has_loose_divide;         /* f32 FDIV under IR_LOOSE */
@@ -27,6 +30,15 @@ typedef struct LowerCaps {
  * bit count but of i32; and nothing that `caps` denies. */
 void lower_arithmetic(IrModule *module, IrFunc *fn, const IrEnv *env, const LowerCaps *caps);
 
+/* Follows lower_pointers, and leaves dead code. Floats that `caps` denies become integers. Without
+ * has_int64 an i64 becomes two i32, the low one first, in phis, calls and ARG_BYTES too. What is
+ * left of it:
+ *   - a PACK, CONST or UNDEF that is a flat address, an operand of an ATOMIC, or cast to f64;
+ *   - a kernel's PARAM, a SYSVAL, an ATOMIC, a BALLOT, an IMAGE_INFO or a cast from f64, which is
+ *     used in those ways or read through TRUNC and HIGH.
+ * The carry of x + y is ZEXT(ULT(x + y, x)), and the borrow of x - y is ZEXT(ULT(x, y)). */
+void lower_types(IrModule *module, const uint32_t *order, const IrEnv *env, const LowerCaps *caps);
+
 /* The functions that have a body, callees first and kernels last. Ends with UINT32_MAX. */
 uint32_t *lower_call_order(const IrModule *module, Arena *arena);
 
@@ -36,5 +48,6 @@ uint64_t lower_take_displacement(const Builder *b, Value *offset);
 /* What is left of a signed 32-bit offset into so large an object, less such a term, still fits. */
 enum { MAX_DISPLACEMENT = 1 << 24, MAX_BOUND_BYTES = SMALL_BUFFER_BYTES - 2 * MAX_DISPLACEMENT };
 
-/* Emits a routine of the builtin library, casting the bits of its operands and its result. */
+/* Emits a routine of the builtin library, casting the bits of its operands and its result. A long
+ * one is a call, if the target has calls, of a function that joins the module. */
 Value lower_call_routine(Builder *b, const char *name, IrType type, const Value *args);

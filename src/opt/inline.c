@@ -116,6 +116,15 @@ static bool stays_a_call(const Builder *b, const IrFunc *callee, const Value *ar
                                             : callee->inlining == INLINE_IF_CONSTANT && !constants;
 }
 
+void opt_emit_builtin(Builder *b, uint32_t index, const Value *args, Value *results)
+{
+    IrFunc callee = library_func(b->module->library, index);
+    if (stays_a_call(b, &callee, args))
+        ir_call(b, import_builtin(b->module, b->env, index), args, results);
+    else
+        inline_body(b, &callee, true, args, results);
+}
+
 bool opt_expand_builtin(Rewriter *r, Value old)
 {
     Builder *b = r->b;
@@ -125,10 +134,7 @@ bool opt_expand_builtin(Rewriter *r, Value old)
     IrFunc callee = library_func(b->module->library, inst->imm);
     const Value *args = rewrite_args(r, old);
     Value *results = NEW_UNINIT(&b->module->job->scratch, Value, callee.num_results);
-    if (stays_a_call(b, &callee, args))
-        ir_call(b, import_builtin(b->module, b->env, inst->imm), args, results);
-    else
-        inline_body(b, &callee, true, args, results);
+    opt_emit_builtin(b, inst->imm, args, results);
     rewrite_define_tuple(r, old, results);
     return true;
 }

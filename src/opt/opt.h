@@ -19,6 +19,8 @@ void opt_dce(IrModule *module, IrFunc *fn, const IrEnv *env);
  * place of a call. */
 void opt_inline_func(Builder *b, const IrFunc *callee, const Value *args, Value *results);
 void opt_inline_builtin(Builder *b, uint32_t index, const Value *args, Value *results);
+/* The same, or a call if the builtin asks for one and the target has calls. Needs an env. */
+void opt_emit_builtin(Builder *b, uint32_t index, const Value *args, Value *results);
 
 /* Honours CRULLER_DEBUG's verify, dump and time. Call it after every pass. */
 void opt_pass_done(IrModule *module, const IrFunc *fn, const char *pass);

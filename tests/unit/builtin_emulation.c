@@ -24,50 +24,58 @@ typedef union Number {
                                   : (T)(x))
 
 /* X(name, kind of the operands, kind of the result, its member of Number, reference) */
-#define ROUTINES(X)                                                                \
-    X(udiv32, I32, I32, u32, y.u32 ? x.u32 / y.u32 : got.u32)                      \
-    X(urem32, I32, I32, u32, y.u32 ? x.u32 % y.u32 : got.u32)                      \
-    X(sdiv32, I32, I32, s32, y.u32 ? (int32_t)((int64_t)x.s32 / y.s32) : got.s32)  \
-    X(srem32, I32, I32, s32, y.u32 ? (int32_t)((int64_t)x.s32 % y.s32) : got.s32)  \
-    X(udiv64, I64, I64, u64, y.u64 ? x.u64 / y.u64 : got.u64)                      \
-    X(urem64, I64, I64, u64, y.u64 ? x.u64 % y.u64 : got.u64)                      \
-    X(sdiv64, I64, I64, s64, y.u64 ? (int64_t)((__int128)x.s64 / y.s64) : got.s64) \
-    X(srem64, I64, I64, s64, y.u64 ? (int64_t)((__int128)x.s64 % y.s64) : got.s64) \
-    X(divide_f32, F32, F32, f32, x.f32 / y.f32)                                    \
-    X(divide_f64, F64, F64, f64, x.f64 / y.f64)                                    \
-    X(sqrt_f32, F32, F32, f32, sqrtf(x.f32))                                       \
-    X(sqrt_f64, F64, F64, f64, sqrt(x.f64))                                        \
-    X(rint_f64, F64, F64, f64, rint(x.f64))                                        \
-    X(trunc_f64, F64, F64, f64, trunc(x.f64))                                      \
-    X(floor_f64, F64, F64, f64, floor(x.f64))                                      \
-    X(ceil_f64, F64, F64, f64, ceil(x.f64))                                        \
-    X(f64_to_f16, F64, F16, u32, half_from_double(x.f64))                          \
-    X(u64_to_f32, I64, F32, f32, (float)x.u64)                                     \
-    X(s64_to_f32, I64, F32, f32, (float)x.s64)                                     \
-    X(u64_to_f64, I64, F64, f64, (double)x.u64)                                    \
-    X(s64_to_f64, I64, F64, f64, (double)x.s64)                                    \
-    X(f32_to_u64, F32, I64, u64, SATURATED(uint64_t, x.f32, 0, UINT64_MAX))        \
-    X(f32_to_s64, F32, I64, s64, SATURATED(int64_t, x.f32, INT64_MIN, INT64_MAX))  \
-    X(f64_to_u64, F64, I64, u64, SATURATED(uint64_t, x.f64, 0, UINT64_MAX))        \
-    X(f64_to_s64, F64, I64, s64, SATURATED(int64_t, x.f64, INT64_MIN, INT64_MAX))  \
-    X(fma_f32, F32, F32, f32, fmaf(x.f32, y.f32, z.f32))                           \
-    X(soft_add, F64, F64, f64, x.f64 + y.f64)                                      \
-    X(soft_mul, F64, F64, f64, x.f64 *y.f64)                                       \
-    X(soft_fma, F64, F64, f64, fma(x.f64, y.f64, z.f64))                           \
-    X(soft_div, F64, F64, f64, x.f64 / y.f64)                                      \
-    X(soft_sqrt, F64, F64, f64, sqrt(x.f64))                                       \
-    X(soft_eq, F64, I32, u32, x.f64 == y.f64)                                      \
-    X(soft_lt, F64, I32, u32, x.f64 < y.f64)                                       \
-    X(soft_le, F64, I32, u32, x.f64 <= y.f64)                                      \
-    X(soft_from_f32, F32, F64, f64, x.f32)                                         \
-    X(soft_from_u32, I32, F64, f64, x.u32)                                         \
-    X(soft_from_s32, I32, F64, f64, x.s32)                                         \
-    X(soft_from_u64, I64, F64, f64, (double)x.u64)                                 \
-    X(soft_from_s64, I64, F64, f64, (double)x.s64)                                 \
-    X(soft_to_f32, F64, F32, f32, (float)x.f64)                                    \
-    X(soft_to_u32, F64, I32, u32, SATURATED(uint32_t, x.f64, 0, UINT32_MAX))       \
-    X(soft_to_s32, F64, I32, s32, SATURATED(int32_t, x.f64, INT32_MIN, INT32_MAX)) \
-    X(soft_to_u64, F64, I64, u64, SATURATED(uint64_t, x.f64, 0, UINT64_MAX))       \
+#define ROUTINES(X)                                                                             \
+    X(udiv32, I32, I32, u32, y.u32 ? x.u32 / y.u32 : got.u32)                                   \
+    X(urem32, I32, I32, u32, y.u32 ? x.u32 % y.u32 : got.u32)                                   \
+    X(sdiv32, I32, I32, s32, y.u32 ? (int32_t)((int64_t)x.s32 / y.s32) : got.s32)               \
+    X(srem32, I32, I32, s32, y.u32 ? (int32_t)((int64_t)x.s32 % y.s32) : got.s32)               \
+    X(udiv64, I64, I64, u64, y.u64 ? x.u64 / y.u64 : got.u64)                                   \
+    X(urem64, I64, I64, u64, y.u64 ? x.u64 % y.u64 : got.u64)                                   \
+    X(sdiv64, I64, I64, s64, y.u64 ? (int64_t)((__int128)x.s64 / y.s64) : got.s64)              \
+    X(srem64, I64, I64, s64, y.u64 ? (int64_t)((__int128)x.s64 % y.s64) : got.s64)              \
+    X(divide_f32, F32, F32, f32, x.f32 / y.f32)                                                 \
+    X(divide_f64, F64, F64, f64, x.f64 / y.f64)                                                 \
+    X(sqrt_f32, F32, F32, f32, sqrtf(x.f32))                                                    \
+    X(sqrt_f64, F64, F64, f64, sqrt(x.f64))                                                     \
+    X(rint_f64, F64, F64, f64, rint(x.f64))                                                     \
+    X(trunc_f64, F64, F64, f64, trunc(x.f64))                                                   \
+    X(floor_f64, F64, F64, f64, floor(x.f64))                                                   \
+    X(ceil_f64, F64, F64, f64, ceil(x.f64))                                                     \
+    X(f64_to_f16, F64, F16, u32, half_from_double(x.f64))                                       \
+    X(f32_to_f16, F32, F16, u32, half_from_double(x.f32))                                       \
+    X(f16_to_f32, F16, F32, f32, half_to_float((uint16_t)x.u32))                                \
+    X(u64_to_f32, I64, F32, f32, (float)x.u64)                                                  \
+    X(s64_to_f32, I64, F32, f32, (float)x.s64)                                                  \
+    X(u64_to_f64, I64, F64, f64, (double)x.u64)                                                 \
+    X(s64_to_f64, I64, F64, f64, (double)x.s64)                                                 \
+    X(f32_to_u64, F32, I64, u64, SATURATED(uint64_t, x.f32, 0, UINT64_MAX))                     \
+    X(f32_to_s64, F32, I64, s64, SATURATED(int64_t, x.f32, INT64_MIN, INT64_MAX))               \
+    X(f64_to_u64, F64, I64, u64, SATURATED(uint64_t, x.f64, 0, UINT64_MAX))                     \
+    X(f64_to_s64, F64, I64, s64, SATURATED(int64_t, x.f64, INT64_MIN, INT64_MAX))               \
+    X(fma_f32, F32, F32, f32, fmaf(x.f32, y.f32, z.f32))                                        \
+    X(soft_add, F64, F64, f64, x.f64 + y.f64)                                                   \
+    X(soft_mul, F64, F64, f64, x.f64 *y.f64)                                                    \
+    X(soft_fma, F64, F64, f64, fma(x.f64, y.f64, z.f64))                                        \
+    X(soft_div, F64, F64, f64, x.f64 / y.f64)                                                   \
+    X(soft_sqrt, F64, F64, f64, sqrt(x.f64))                                                    \
+    X(soft_eq, F64, I32, u32, x.f64 == y.f64)                                                   \
+    X(soft_lt, F64, I32, u32, x.f64 < y.f64)                                                    \
+    X(soft_le, F64, I32, u32, x.f64 <= y.f64)                                                   \
+    X(soft_min, F64, F64, f64, x.f64 == y.f64 || isnan(y.f64) || x.f64 < y.f64 ? x.f64 : y.f64) \
+    X(soft_max, F64, F64, f64, x.f64 == y.f64 || isnan(y.f64) || x.f64 > y.f64 ? x.f64 : y.f64) \
+    X(soft_rint, F64, F64, f64, rint(x.f64))                                                    \
+    X(soft_trunc, F64, F64, f64, trunc(x.f64))                                                  \
+    X(soft_floor, F64, F64, f64, floor(x.f64))                                                  \
+    X(soft_ceil, F64, F64, f64, ceil(x.f64))                                                    \
+    X(soft_from_f32, F32, F64, f64, x.f32)                                                      \
+    X(soft_from_u32, I32, F64, f64, x.u32)                                                      \
+    X(soft_from_s32, I32, F64, f64, x.s32)                                                      \
+    X(soft_from_u64, I64, F64, f64, (double)x.u64)                                              \
+    X(soft_from_s64, I64, F64, f64, (double)x.s64)                                              \
+    X(soft_to_f32, F64, F32, f32, (float)x.f64)                                                 \
+    X(soft_to_u32, F64, I32, u32, SATURATED(uint32_t, x.f64, 0, UINT32_MAX))                    \
+    X(soft_to_s32, F64, I32, s32, SATURATED(int32_t, x.f64, INT32_MIN, INT32_MAX))              \
+    X(soft_to_u64, F64, I64, u64, SATURATED(uint64_t, x.f64, 0, UINT64_MAX))                    \
     X(soft_to_s64, F64, I64, s64, SATURATED(int64_t, x.f64, INT64_MIN, INT64_MAX))
 
 #define REFERENCE(name, operands, result, member, expression)       \
@@ -109,9 +117,9 @@ static double hard_square(unsigned precision, uint64_t random)
 
 static void choose_operands(uint64_t *state, Kind kind, Number *args)
 {
-    unsigned width = kind == I32 || kind == F32 ? 32 : 64;
+    unsigned width = kind == F16 ? 16 : kind == I32 || kind == F32 ? 32 : 64;
     for (unsigned i = 0; i < 3; i++)
-        args[i].u64 = (kind <= I64 ? awkward_bits : awkward_float)(state, width);
+        args[i].u64 = (kind <= F16 ? awkward_bits : awkward_float)(state, width);
     /* Nearly cancel the product; or put a quotient or root close to a midpoint. */
     uint64_t choice = random_bits(state) % 8;
     if (kind == F64 && choice == 3)

@@ -36,6 +36,26 @@ ROUTINE half __f64_to_f16(double x)
     return as_float(as_uint(truncated) | (truncated != x));
 }
 
+enum { HALF_REBIAS = (127 - 15) << 23, HALF_INFINITY = 0x7c00, HALF_NAN = 0x7e00 };
+
+ROUTINE float __f16_to_f32(ushort bits)
+{
+    int magnitude = bits & 0x7fff;
+    uint normal = (magnitude << 13) + (magnitude < HALF_INFINITY ? HALF_REBIAS : 2 * HALF_REBIAS);
+    uint result = magnitude < 0x400 ? as_uint(magnitude * 0x1p-24f) : normal;
+    return as_float(result | (bits & 0x8000u) << 16);
+}
+
+/* Floats near 0.5 lie as far apart as denormal halves do. */
+ROUTINE ushort __f32_to_f16(float x)
+{
+    uint magnitude = as_uint(x) & 0x7fffffff;
+    uint normal = (magnitude - HALF_REBIAS + 0xfff + (magnitude >> 13 & 1)) >> 13;
+    uint result = magnitude < as_uint(0x1p-14f) ? as_uint(fabs(x) + 0.5f) - as_uint(0.5f)
+                                                : min(normal, (uint)HALF_INFINITY);
+    return (magnitude > as_uint(INFINITY) ? HALF_NAN : result) | (as_uint(x) >> 16 & 0x8000);
+}
+
 ROUTINE float __u64_to_f32(ulong x)
 {
     uint shift = clz(__ir_high(x));

@@ -60,6 +60,11 @@ ROUTINE NOINLINE ulong __soft_add(ulong x, ulong y)
     return pack(sum(unpack(x, F64), unpack(y, F64)), F64);
 }
 
+ROUTINE ulong __soft_sub(ulong x, ulong y)
+{
+    return __soft_add(x, y ^ SIGN_BIT);
+}
+
 ROUTINE NOINLINE ulong __soft_mul(ulong x, ulong y)
 {
     if (!is_finite_bits(x, F64) | !is_finite_bits(y, F64))
@@ -168,6 +173,42 @@ HELPER long rank_of(ulong x)
 COMPARISON(__soft_eq, ==)
 COMPARISON(__soft_lt, <)
 COMPARISON(__soft_le, <=)
+
+ROUTINE bool __soft_ne(ulong x, ulong y)
+{
+    return !__soft_eq(x, y);
+}
+
+#define EXTREME(name, op) \
+    ROUTINE ulong name(ulong x, ulong y) \
+    { \
+        return !are_ordered(x, x) | (are_ordered(y, y) & (rank_of(y) op rank_of(x))) ? y : x; \
+    }
+EXTREME(__soft_min, <)
+EXTREME(__soft_max, >)
+
+/* A carry out of the fraction's bits rounds the magnitude up, into the exponent if need be. */
+HELPER ulong integral(ulong x, IrRounding rounding)
+{
+    ulong magnitude = magnitude_of(x, F64);
+    int exponent = (int)(magnitude >> 52) - F64.bias;
+    ulong fraction = exponent < 52 ? (1ul << (52 - exponent)) - 1 : 0;
+    bool is_away = rounding == ((long)x < 0 ? ROUND_RTN : ROUND_RTP);
+    ulong addend = is_away ? fraction : 0;
+    if (rounding == ROUND_RTE) {
+        addend = (fraction + ((magnitude & (fraction + 1)) != 0)) >> 1;
+        is_away = magnitude > as_ulong(0.5);
+    }
+    ulong below_one = is_away & (magnitude != 0) ? as_ulong(1.0) : 0;
+    return (exponent < 0 ? below_one : (magnitude + addend) & ~fraction) | (x & SIGN_BIT);
+}
+
+#define ROUNDING(name, rounding) \
+    ROUTINE ulong name(ulong x) { return integral(x, rounding); }
+ROUNDING(__soft_floor, ROUND_RTN)
+ROUNDING(__soft_ceil, ROUND_RTP)
+ROUNDING(__soft_trunc, ROUND_RTZ)
+ROUNDING(__soft_rint, ROUND_RTE)
 
 ROUTINE NOINLINE ulong __soft_from_f32(float x)
 {

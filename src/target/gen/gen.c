@@ -307,6 +307,10 @@ void gen_compile(IrModule *module, const IrEnv *env, const GenDevice *device, Bu
     const GenCaps *caps = &gen_caps[device->core];
     LowerCaps lowering = {.has_int_divide = caps->has_int_divide,
                           .has_loose_divide = caps->has_float_divide,
+                          .has_int64 = caps->has_int64 && !job->debug.narrow,
+                          .has_double = caps->has_double && !job->debug.narrow,
+                          .has_fma = !job->debug.narrow,
+                          .has_half_conversions = !job->debug.narrow,
                           .has_unaligned_access = true,
                           .has_unsigned_conversions = true,
                           .has_wide_conversions = true,
@@ -335,6 +339,7 @@ void gen_compile(IrModule *module, const IrEnv *env, const GenDevice *device, Bu
     DataLayout data;
     data_init(&data, module);
     c.memory = lower_pointers(module, c.order, env, &lowering, &data);
+    lower_types(module, c.order, env, &lowering);
     for (const uint32_t *func = c.order; *func != UINT32_MAX; func++) {
         IrFunc *fn = module->funcs.data[*func];
         opt_dce(module, fn, env);

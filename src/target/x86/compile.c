@@ -260,6 +260,10 @@ static uint32_t lower(Compiler *c, LanePlan *plan)
 {
     bool avx512 = c->host.has_avx512;
     LowerCaps caps = {
+        .has_int64 = true,
+        .has_double = true,
+        .has_fma = true,
+        .has_half_conversions = true,
         .has_local_atomics_64 = true,
         .has_exact_divide = true,
         .has_double_rounding = true,
