@@ -33,6 +33,7 @@ typedef struct DebugOptions {
 } DebugOptions;
 
 typedef struct HeapBlock HeapBlock;
+typedef struct CodeNotes CodeNotes;
 
 struct Job {
     Arena arena;   /* lives until job_free */
@@ -41,6 +42,7 @@ struct Job {
     VEC(const char *) files;
     unsigned num_errors;
     DebugOptions debug;
+    CodeNotes *notes; /* NULL unless a report wants them; see base/code_notes.h */
     Status status;
     HeapBlock *heap;
     jmp_buf *on_failure;

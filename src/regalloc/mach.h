@@ -89,6 +89,8 @@ typedef struct MachFunc {
     VEC(VregInfo) vregs;
     VEC(MachClobbers) clobbers;
     uint32_t num_labels;
+    VEC(uint32_t) pressure; /* by instruction, if the job takes notes */
+    uint16_t pressure_reg_bytes;
 } MachFunc;
 
 void mach_init(MachFunc *f, Arena *arena, uint32_t expected_insts);

@@ -1,6 +1,7 @@
 /* Register allocation for every target: coalesce, allocate each register file, then the memory. */
 #pragma once
 
+#include "base/code_notes.h"
 #include "regalloc/mach.h"
 
 typedef struct RegFile {
@@ -31,3 +32,9 @@ uint32_t regalloc_memory(MachFunc *f, uint32_t base);
 
 /* Fails the job unless, on every path, each read in the file finds the value last written. */
 void regalloc_check(MachFunc *f, const RegFile *file);
+
+/* Fills f->pressure, unless it is of a file with wider registers. regalloc_file calls it. */
+void regalloc_note_pressure(MachFunc *f, const RegFile *file);
+
+/* Notes that the code of an allocated instruction starts at `offset`. `ref` may be 0. */
+void regalloc_mark(const MachFunc *f, MachRef ref, uint32_t offset, CodeMarks *marks);

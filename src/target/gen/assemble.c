@@ -262,6 +262,8 @@ void gen_assemble(GenFunc *f, FuncCode *code)
                    .label_offsets = NEW_UNINIT(scratch, uint32_t, f->mach.num_labels)};
     VEC_RESERVE(scratch, a.bytes, (size_t)steps.len * GEN_INST_BYTES);
     VEC_EACH (step, steps) {
+        if (f->job->notes)
+            regalloc_mark(&f->mach, step->ref, a.bytes.len, &code->marks);
         if (step->kind == STEP_LABEL || step->kind == STEP_JOIN)
             a.label_offsets[step->label] = a.bytes.len;
         if (step->kind == STEP_JOIN || step->kind == STEP_JUMP) {

@@ -47,6 +47,7 @@ typedef struct FuncCode {
     Buffer bytes;
     uint32_t start; /* in the kernel that is being linked */
     VEC(CodeFixup) fixups;
+    CodeMarks marks; /* if the job takes notes */
     MachClobbers clobbers;
     /* By value, then by part. The return address follows the parameters. */
     uint32_t *param_places, *result_places;

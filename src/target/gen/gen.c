@@ -245,6 +245,44 @@ static void link_kernel(Compiler *c, const FuncList *funcs, ZebinKernel *kernel)
     kernel->code.size = bytes.len;
 }
 
+static const char *explain_width(const Compiler *c, uint32_t index)
+{
+    Arena *arena = &c->job->arena;
+    const KernelInfo *info = c->module->funcs.data[index]->kernel;
+    const uint32_t *size = info->required_group_size;
+    unsigned lanes = c->code[index]->lanes;
+    if (info->required_lanes || is_pow2(c->job->debug.simd))
+        return info->required_lanes ? "The kernel requires this sub-group size."
+                                    : "CRULLER_DEBUG forces the width.";
+    if (lanes == MAX_LANES)
+        return "The widest that the device has, and nothing spills.";
+    if (size[0] && (uint64_t)size[0] * size[1] * size[2] <= lanes)
+        return "One thread of this width holds the whole of the required work-group.";
+    if (lanes < widest_lanes(c, index))
+        return arena_printf(arena, "SIMD%u was tried, and did not fit the registers.", 2 * lanes);
+    return arena_printf(arena,
+                        "A work-item has about %u dwords live at once. At SIMD%u they would fill "
+                        "%u registers, which leaves too few.",
+                        c->pressure[index], 2 * lanes,
+                        c->pressure[index] * 2 * lanes * 4 / c->caps->reg_bytes);
+}
+
+static void take_notes(const Compiler *c, const FuncList *funcs, const ZebinKernel *kernel)
+{
+    uint32_t index = VEC_LAST(*funcs);
+    KernelNotes notes = {kernel->info.name, c->module->funcs.data[index]->line,
+                         MIN(c->code[index]->num_regs, kernel->num_regs),
+                         explain_width(c, index)};
+    for (uint32_t i = funcs->len; i--;) {
+        const FuncCode *code = c->code[funcs->data[i]];
+        VEC_EACH (mark, code->marks) {
+            VEC_PUSH(&c->job->arena, notes.marks, *mark);
+            VEC_LAST(notes.marks).offset += code->start;
+        }
+    }
+    VEC_PUSH(&c->job->arena, c->job->notes->kernels, notes);
+}
+
 static void compile_kernel(Compiler *c, uint32_t index)
 {
     const IrFunc *fn = c->module->funcs.data[index];
@@ -255,6 +293,8 @@ static void compile_kernel(Compiler *c, uint32_t index)
     ZebinKernel kernel;
     choose_and_compile(c, &funcs, &kernel);
     link_kernel(c, &funcs, &kernel);
+    if (c->job->notes)
+        take_notes(c, &funcs, &kernel);
     kernel.info.lanes = c->code[index]->lanes;
     kernel.info.local_bytes = c->memory[index].local_bytes;
     uint64_t scratch = scratch_bytes(c, index);

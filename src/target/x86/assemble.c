@@ -13,17 +13,19 @@ typedef struct Item {
     X86Inst inst;
     uint32_t label; /* that it jumps to or defines */
     bool is_label, is_loop;
+    MachRef ref;
 } Item;
 
 typedef struct Assembler {
     X86Func *f;
     VEC(Item) items;
     uint32_t *num_jumps; /* by label */
+    MachRef ref;         /* that is being turned into items */
 } Assembler;
 
 static void emit(Assembler *a, X86Inst inst)
 {
-    VEC_PUSH(a->f->mach.arena, a->items, {inst, NO_LABEL});
+    VEC_PUSH(a->f->mach.arena, a->items, {inst, NO_LABEL, .ref = a->ref});
 }
 
 static uint8_t number_of(const Assembler *a, const MachOperand *operand)
@@ -174,7 +176,7 @@ static void add_jump(Assembler *a, const MachInst *jump)
     if (is_jump(&VEC_LAST(a->items), X86_JMP))
         return;
     VEC_PUSH(a->f->mach.arena, a->items,
-             {{jump->data ? X86_JCC : X86_JMP, .condition = (uint8_t)jump->data}, jump->label});
+             {{jump->data ? X86_JCC : X86_JMP, .condition = (uint8_t)jump->data}, jump->label, .ref = a->ref});
     a->num_jumps[jump->label]++;
 }
 
@@ -187,7 +189,7 @@ static void list_items(Assembler *a, const RegSet *used)
         if (saved >> reg & 1)
             emit(a, (X86Inst){X86_PUSH, .regs = {reg}});
     MACH_EACH_INST (ref, mach) {
-        const MachInst *inst = &mach->insts.data[ref];
+        const MachInst *inst = &mach->insts.data[a->ref = ref];
         if (inst->kind == MACH_TARGET)
             emit_inst(a, ref);
         else if (inst->kind == MACH_COPY)
@@ -197,6 +199,7 @@ static void list_items(Assembler *a, const RegSet *used)
         else if (inst->kind == MACH_LABEL || inst->kind == MACH_LOOP)
             add_label(a, inst->label, inst->kind == MACH_LOOP);
     }
+    a->ref = 0;
     for (uint8_t reg = 16; reg--;)
         if (saved >> reg & 1)
             emit(a, (X86Inst){X86_POP, .regs = {reg}});
@@ -263,6 +266,8 @@ X86Code x86_assemble(X86Func *f, const RegSet *used, Buffer *text)
             item->inst.displacement -= (int32_t)starts[i + 1];
         if (item->label != NO_LABEL || reads_constant(&item->inst))
             x86_encode(&item->inst, bytes + starts[i]);
+        if (f->job->notes)
+            regalloc_mark(&f->mach, item->ref, starts[i], &f->marks);
         if (text) {
             buffer_printf(text, "%8x:  ", starts[i]);
             x86_print(text, &item->inst, starts[i + 1]);

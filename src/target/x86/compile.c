@@ -17,7 +17,7 @@ typedef struct Compiler {
     Shape shape;
     const uint32_t *traits;
     const X86Program *program;
-    unsigned lanes;
+    unsigned lanes, wanted_lanes, pressure;
     bool is_flattened; /* a chunk's lanes run across the rows of the group */
     Value body, tail;  /* the blocks that RETURN leaves, before and after the last barrier */
 } Compiler;
@@ -108,14 +108,14 @@ static uint32_t num_items(const Compiler *c)
 }
 
 /* More vectors in flight hide latency, as long as they stay in registers. */
-static unsigned wanted_lanes(const Compiler *c)
+static unsigned wanted_lanes(Compiler *c)
 {
     Arena *scratch = &c->job->scratch;
     ArenaMark mark = arena_mark(scratch);
-    unsigned pressure = ir_estimate_pressure(scratch, c->fn, ir_find_varying(scratch, c->fn), NULL);
+    c->pressure = ir_estimate_pressure(scratch, c->fn, ir_find_varying(scratch, c->fn), NULL);
     arena_release(scratch, mark);
     unsigned registers = c->host.has_avx512 ? 32 : 16, parts = 4;
-    while (parts > 1 && pressure * parts > registers)
+    while (parts > 1 && c->pressure * parts > registers)
         parts /= 2;
     return parts * (c->host.has_avx512 ? 16 : 8);
 }
@@ -123,7 +123,7 @@ static unsigned wanted_lanes(const Compiler *c)
 static void choose_lanes(Compiler *c)
 {
     unsigned forced = c->job->debug.simd, most = c->host.has_avx512 ? MAX_LANES : MAX_LANES / 2;
-    unsigned lanes = is_pow2(forced) ? MIN(forced, most) : wanted_lanes(c);
+    unsigned lanes = c->wanted_lanes = is_pow2(forced) ? MIN(forced, most) : wanted_lanes(c);
     const uint16_t *size = c->shape.size;
     uint32_t width = size[0] ? size[0] : c->shape.widest, total = num_items(c);
     c->is_flattened = size[0] && width < MIN_VECTOR_LANES && total > width;
@@ -324,6 +324,20 @@ static RegSet allocate(X86Func *f, X86Listing *listing)
     return general;
 }
 
+static void take_notes(const Compiler *c, const X86Func *f)
+{
+    unsigned registers = c->host.has_avx512 ? 32 : 16;
+    const char *reason =
+        is_pow2(c->job->debug.simd)   ? "CRULLER_DEBUG forces the width."
+        : c->lanes != c->wanted_lanes ? "The rows of the work-group would not fill more lanes."
+        : arena_printf(&c->job->arena,
+                       "A work-item has about %u dwords live at once. Each takes %u of the %u "
+                       "vector registers: up to four, as long as all fit.",
+                       c->pressure, f->num_parts, registers);
+    VEC_PUSH(&c->job->arena, c->job->notes->kernels,
+             {c->fn->kernel->name, c->fn->line, registers, reason, f->marks});
+}
+
 Compiled x86_compile_variant(Job *job, const X86Program *program, const X86Kernel *kernel,
                              Shape shape, const uint32_t *traits, Buffer *text)
 {
@@ -364,6 +378,8 @@ Compiled x86_compile_variant(Job *job, const X86Program *program, const X86Kerne
     RegSet general = allocate(&f, &compiled.listing);
     compiled.workspace_bytes = regalloc_memory(&f.mach, plan.workspace_end);
     compiled.code = x86_assemble(&f, &general, text);
+    if (job->notes)
+        take_notes(&c, &f);
     compiled.listing.spill_bytes = compiled.workspace_bytes - plan.workspace_end;
     compiled.listing.instructions = compiled.code.num_insts;
     compiled.listing.code_bytes = compiled.code.size - compiled.code.entry;

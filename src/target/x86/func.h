@@ -32,6 +32,7 @@ typedef struct X86Func {
     MachFunc mach;
     VEC(X86Inst) templates; /* by MachInst.data */
     VEC(uint8_t) constants; /* whole vectors, which X86_RIP displacements count into */
+    CodeMarks marks;        /* if the job takes notes */
 } X86Func;
 
 void x86_select(X86Func *f);
