@@ -36,3 +36,12 @@ typedef struct CodeRow {
 } CodeRow;
 
 typedef VEC(CodeRow) CodeRows;
+
+/* Tells which code a profile is of: its 32-bit FNV-1a hash. */
+static inline uint32_t code_identity(const uint8_t *code, size_t size)
+{
+    uint32_t hash = 2166136261u;
+    for (size_t i = 0; i < size; i++)
+        hash = (hash ^ code[i]) * 16777619u;
+    return hash;
+}

@@ -72,6 +72,9 @@ const Target *cli_target(Cli *cli, const char *name);
 /* From every use of a flag that takes a comma list, each device once. */
 Targets cli_targets(Cli *cli, unsigned flag);
 
+/* Has the simulators, here or in a child, show progress and append to `profile` if it is given. */
+void cli_set_up_simulators(Cli *cli, const char *profile);
+
 /* files.c: the path "-" is a standard stream. */
 
 static inline bool is_standard_stream(const char *path)

@@ -1,4 +1,8 @@
 /* cruller devices, and the reading of device names for every subcommand. */
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+
 #include "cli/stats.h"
 
 enum { FLAG_JSON };
@@ -39,6 +43,22 @@ Targets cli_targets(Cli *cli, unsigned flag)
         }
     }
     return targets;
+}
+
+void cli_set_up_simulators(Cli *cli, const char *profile)
+{
+    const char *terminal = getenv("TERM");
+    if (!(terminal && !strcmp(terminal, "dumb")) && setenv("CRULLER_PROGRESS", "1", false))
+        job_out_of_memory(cli->job);
+    if (!profile)
+        return;
+    /* Made now, so that a bad path is told at once and a child may change its folder. */
+    char path[PATH_MAX];
+    FILE *file = fopen(profile, "a");
+    if (!file || fclose(file) || !realpath(profile, path))
+        diag_fatal(cli->job, 0, "cannot write '%s': %s", profile, strerror(errno));
+    if (setenv("CRULLER_PROFILE", path, true))
+        job_out_of_memory(cli->job);
 }
 
 static json_t *target_json(Arena *arena, const Target *target)

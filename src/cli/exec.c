@@ -6,10 +6,11 @@
 
 #include "cli/cli.h"
 
-enum { FLAG_DEVICE };
+enum { FLAG_DEVICE, FLAG_PROFILE };
 
 static const Flag flags[] = {
     [FLAG_DEVICE] = {"-d", "--device", "DEVICE,...", "the devices that the program sees"},
+    [FLAG_PROFILE] = {NULL, "--profile", "FILE", "append a JSON line for each simulated launch"},
 };
 
 /* Relative to the command, so that a build tree or an installation can be moved. */
@@ -41,6 +42,7 @@ static void exec_program(Cli *cli)
         setenv("CRULLER_REPORT", "1", false) ||
         (names.len && setenv("CRULLER_DEVICES", names.data, true)))
         job_out_of_memory(cli->job);
+    cli_set_up_simulators(cli, cli_flag(cli, FLAG_PROFILE));
     VEC_PUSH(cli->arena, cli->operands, NULL);
     execvp(cli->operands.data[0], (char *const *)cli->operands.data);
     diag_fatal(cli->job, 0, "cannot run '%s': %s", cli->operands.data[0], strerror(errno));

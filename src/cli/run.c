@@ -2,7 +2,16 @@
 #include "base/printf_buffer.h"
 #include "cli/kernel_args.h"
 
-enum { FLAG_DEVICE, FLAG_KERNEL, FLAG_GLOBAL, FLAG_LOCAL, FLAG_OFFSET, FLAG_OUT, FLAG_PRINT };
+enum {
+    FLAG_DEVICE,
+    FLAG_KERNEL,
+    FLAG_GLOBAL,
+    FLAG_LOCAL,
+    FLAG_OFFSET,
+    FLAG_OUT,
+    FLAG_PRINT,
+    FLAG_PROFILE
+};
 
 static const Flag flags[] = {
     [FLAG_DEVICE] = {"-d", "--device", "DEVICE", "run on this; see 'cruller devices'"},
@@ -12,6 +21,7 @@ static const Flag flags[] = {
     [FLAG_OFFSET] = {NULL, "--offset", "SIZE", "the global id of the first work-item"},
     [FLAG_OUT] = {"-o", "--out", "NAME=FILE", "save a buffer or image as .npy, .png, .txt or raw"},
     [FLAG_PRINT] = {"-p", "--print", "NAME", "print a buffer or image"},
+    [FLAG_PROFILE] = {NULL, "--profile", "FILE", "append the simulator's counts, as a JSON line"},
 };
 
 typedef struct Output {
@@ -201,6 +211,9 @@ static void run_kernel(Cli *cli)
         request.target = compiler_binary_target(job, source_bytes(request.input));
     if (!request.target)
         request.target = target_default();
+    if (cli_flag(cli, FLAG_PROFILE) && !request.target->is_simulated)
+        usage_error(cli, "--profile needs a simulated device, such as -d skl");
+    cli_set_up_simulators(cli, cli_flag(cli, FLAG_PROFILE));
     run.executable = executable_load(job, request.target, compiler_build(job, &request));
     Status status = job_run(job, run_loaded, &run);
     executable_unload(run.executable);

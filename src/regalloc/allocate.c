@@ -639,6 +639,8 @@ static void store_after_writes(Allocator *a)
 
 bool regalloc_file(MachFunc *f, const RegFile *file, RegUsage *usage)
 {
+    if (f->arena->job->notes)
+        regalloc_note_pressure(f, file);
     Allocator a = {.f = f, .file = file, .num_values = f->vregs.len};
     a.intervals = intervals_find_in_file(f, file->id);
     a.values = NEW_UNINIT(f->arena, Resident, f->vregs.len);

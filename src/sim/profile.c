@@ -20,7 +20,29 @@ SimSettings sim_read_settings(Job *job)
         uint64_t steps = strtoull(limit, NULL, 10);
         settings.step_limit = steps ? steps : UINT64_MAX;
     }
+    const char *progress = getenv("CRULLER_PROGRESS");
+    settings.shows_progress = progress && !strcmp(progress, "1") && isatty(STDERR_FILENO);
     return settings;
+}
+
+/* An entry of "runs" holds up to the next, so a basic block takes one. */
+static void put_tallies(Buffer *line, const SimCounts *counts)
+{
+    buffer_printf(line, ", \"code\": %u, \"runs\": [", counts->code_id);
+    VEC_EACH (tally, counts->tallies) {
+        bool is_first = tally == counts->tallies.data;
+        if (is_first || tally->executions != tally[-1].executions ||
+            tally->lanes != tally[-1].lanes)
+            buffer_printf(line, "%s[%u,%" PRIu64 ",%" PRIu64 "]", is_first ? "" : ",",
+                          tally->offset, tally->executions, tally->lanes);
+    }
+    buffer_puts(line, "], \"traffic\": [");
+    uint32_t start = line->len;
+    VEC_EACH (tally, counts->tallies)
+        if (tally->bytes)
+            buffer_printf(line, "%s[%u,%" PRIu64 "]", line->len > start ? "," : "", tally->offset,
+                          tally->bytes);
+    buffer_putc(line, ']');
 }
 
 void sim_append_profile(Job *job, const char *path, const char *device, const KernelInfo *kernel,
@@ -34,10 +56,13 @@ void sim_append_profile(Job *job, const char *path, const char *device, const Ke
     buffer_printf(&line,
                   "\", \"device\": \"%s\", \"work_items\": %zu, \"group_size\": %zu, "
                   "\"lanes\": %u, \"threads\": %" PRIu64 ", \"instructions\": %" PRIu64
-                  ", \"sends\": %" PRIu64 ", \"cycles\": %" PRIu64 "}\n",
+                  ", \"sends\": %" PRIu64 ", \"cycles\": %" PRIu64,
                   device, global[0] * global[1] * global[2], local[0] * local[1] * local[2],
                   kernel->lanes, counts->threads, counts->instructions, counts->sends,
                   counts->cycles);
+    if (counts->tallies.len)
+        put_tallies(&line, counts);
+    buffer_puts(&line, "}\n");
 
     int file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
     int error = file < 0 || write(file, line.data, line.len) < 0 ? errno : 0;

@@ -4,7 +4,7 @@
  * wakes when the thread arrives. When no lane is left a branch goes to its JIP, as it stands in the
  * code, and that must not pass a place where lanes wait. */
 #include "sim/gen/bind.h"
-#include "sim/gen/dispatch.h"
+#include "sim/gen/tally.h"
 
 /* Gives every bit of an aligned group the value of any, or of all, of the group. */
 static uint32_t reduce_groups(uint32_t bits, unsigned size, bool needs_all)
@@ -101,6 +101,8 @@ static const Step *go(Thread *t, const Inst *from, const Inst *to)
     thread_retire(t, from, to != from + 1);
     t->run_start = to;
     wake(t, to);
+    if (UNLIKELY(t->group->tallies))
+        tally_run(t);
     if (UNLIKELY(t->instructions > t->turn_end)) {
         t->resume = to->steps;
         return NULL;

@@ -3,10 +3,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/code_notes.h"
 #include "base/pool.h"
 #include "base/printf_buffer.h"
-#include "sim/gen/dispatch.h"
 #include "sim/gen/igc_printf.h"
+#include "sim/gen/tally.h"
 
 /* Groups are dealt out in pieces of at least this many threads, to pay for waking a worker. */
 enum { GRAIN_THREADS = 8 };
@@ -24,6 +25,7 @@ typedef struct Run {
     SimCounts counts;
     Dispatch dispatch;
     Worker *workers;
+    SimProgress progress;
     /* Groups below it still run, so the fault reported does not depend on timing. */
     atomic_size_t first_failed_group;
 } Run;
@@ -33,10 +35,11 @@ static void free_group(Group *group)
     for (uint32_t i = 0; i < group->dispatch->max_threads; i++)
         free(group->threads[i]);
     free(group->scoreboard_cache);
+    free(group->tallies);
     free(group);
 }
 
-static Group *new_group(const Dispatch *d)
+static Group *new_group(const Dispatch *d, SimProgress *progress)
 {
     size_t head = align_up(sizeof(Group) + d->max_threads * sizeof(Thread *), 64);
     Group *group = aligned_alloc(64, align_up(head + dispatch_group_bytes(d), 64));
@@ -46,7 +49,10 @@ static Group *new_group(const Dispatch *d)
     group->threads = (Thread **)(group + 1);
     dispatch_init_group(d, group, (uint8_t *)group + head);
     group->models_cycles = d->program->settings.profile;
-    if (d->code->caps->has_swsb && !(group->scoreboard_cache = scoreboard_cache_new(d->code))) {
+    group->progress = progress;
+    if ((group->models_cycles &&
+         !(group->tallies = calloc(d->code->insts.len, sizeof(SimTally)))) ||
+        (d->code->caps->has_swsb && !(group->scoreboard_cache = scoreboard_cache_new(d->code)))) {
         free_group(group);
         return NULL;
     }
@@ -58,8 +64,10 @@ static bool take_turn(Group *group, uint32_t slot, uint32_t *num_live)
 {
     Thread *t = group->threads[slot];
     thread_run(t);
-    if (t->state != THREAD_ENDED)
+    if (t->state != THREAD_ENDED) {
+        sim_progress_advance(group->progress, 0);
         return true;
+    }
     group->counts.threads++;
     group->counts.instructions += t->instructions;
     group->counts.sends += t->sends;
@@ -83,6 +91,8 @@ static void run_group(const Run *run, Group *group, size_t index)
         if (!*slot && !(*slot = aligned_alloc(64, dispatch_thread_bytes(group->dispatch))))
             longjmp(group->on_fault, 1);
         dispatch_start_thread(group, *slot, i);
+        if (group->tallies)
+            tally_run(*slot);
         take_turn(group, num_live++, &num_live);
     }
     while (num_live && index < run->first_failed_group) {
@@ -97,6 +107,7 @@ static void run_group(const Run *run, Group *group, size_t index)
                          "waits at a barrier that %u of its group's %u threads never reach",
                          group->num_threads - num_live, group->num_threads);
     }
+    sim_progress_advance(group->progress, 1);
 }
 
 static void run_groups(void *context, size_t begin, size_t end, unsigned worker_index)
@@ -105,7 +116,7 @@ static void run_groups(void *context, size_t begin, size_t end, unsigned worker_
     Worker *worker = &run->workers[worker_index];
     volatile size_t index = begin;
     if (!worker->group)
-        worker->group = new_group(&run->dispatch);
+        worker->group = new_group(&run->dispatch, &run->progress);
     if (worker->group) {
         if (!setjmp(worker->group->on_fault)) {
             for (; index < end && index < run->first_failed_group; index++)
@@ -134,6 +145,8 @@ static void collect(Run *run, const Fault **fault, Fault *warning)
         run->counts.instructions += counts->instructions;
         run->counts.sends += counts->sends;
         run->counts.cycles += counts->cycles;
+        if (worker->group->tallies)
+            tally_collect(run->dispatch.code, worker->group->tallies, run->counts.tallies.data);
         free_group(worker->group);
     }
 }
@@ -155,8 +168,17 @@ static void launch_in_job(Job *job, void *context)
                          program->zebin->sections[ZEBIN_STRINGS].size;
     uint32_t printf_start = prints_as_igc ? load32(printf_buffer.data) : 0;
 
-    pool_run(run_groups, run, d->num_groups[0] * d->num_groups[1] * d->num_groups[2],
-             GRAIN_THREADS / d->max_threads);
+    if (program->settings.profile) {
+        run->counts.code_id = code_identity(d->kernel->code.data, d->kernel->code.size);
+        run->counts.tallies.len = d->code->insts.len;
+        run->counts.tallies.data = NEW_ARRAY(&job->arena, SimTally, d->code->insts.len);
+    }
+
+    size_t num_groups = d->num_groups[0] * d->num_groups[1] * d->num_groups[2];
+    sim_progress_start(&run->progress, program->settings.shows_progress ? d->code->name : NULL,
+                       num_groups);
+    pool_run(run_groups, run, num_groups, GRAIN_THREADS / d->max_threads);
+    sim_progress_end(&run->progress);
 
     const Fault *fault = NULL;
     Fault warning = {0};

@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "sim/gen/bind.h"
+#include "sim/gen/tally.h"
 
 enum { MAX_PAYLOAD_BYTES = (15 + 32) * 64 };
 
@@ -120,6 +121,8 @@ static void deliver(Request *r, const GenInst *gen)
     r->response =
         t->file + (gen_is_null(&gen->dst) ? FILE_TEMPORARIES : FILE_GRF + gen->dst.reg * reg_bytes);
     bool is_prefetch = r->size->response && !gen_send_dst_regs(&gen->send);
+    if (UNLIKELY(t->group->tallies))
+        tally_message(r);
     if (!is_prefetch)
         serve(r);
 }

@@ -5,6 +5,7 @@
 #include "sim/gen/scoreboard.h"
 #include "sim/memory.h"
 #include "sim/profile.h"
+#include "sim/progress.h"
 
 enum { MAX_LANES = 32, MAX_GROUP_SIZE = 1024 };
 
@@ -83,6 +84,8 @@ struct Group {
     Thread **threads;                  /* allocated as needed */
     ScoreboardCache *scoreboard_cache; /* NULL if the hardware tracks registers itself */
     bool models_cycles;
+    SimTally *tallies; /* by instruction; NULL without a profile */
+    SimProgress *progress;
     SimCounts counts;
     Fault fault, warning;
     jmp_buf on_fault;
