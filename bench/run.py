@@ -18,6 +18,7 @@ from scripts.corpus import CACHE, PROJECT
 KERNELS = PROJECT / "bench/kernels"
 SMALL = 16  # the shrink at which a launch is a small part of the time to the first result
 Row = dict[str, Any]
+Passes = dict[str, list[str]]  # the kernels that each platform gets right
 
 
 @dataclass(frozen=True)
@@ -48,19 +49,20 @@ def measure(platform: Platform, names: list[str], shrink: int, runs: int,
     return rows
 
 
-def compare_kernels(platforms: list[Platform], names: list[str], args: argparse.Namespace) -> bool:
-    """Returns whether all of Cruller's results were right."""
+def compare_kernels(platforms: list[Platform], names: list[str],
+                    args: argparse.Namespace) -> Passes:
     figure, peers = "cpu_ms" if args.cpu_time else "wall_ms", platforms[1:]
     print(f"{'CPU ms' if args.cpu_time else 'Wall ms':28}"
           + "".join(f"{each.name:>10}" for each in platforms)
           + "".join(f"{'vs ' + each.name:>11}" for each in peers))
     speedups: dict[str, dict[str, float]] = {peer.name: {} for peer in peers}
-    all_right = True
+    passes: Passes = {each.name: [] for each in platforms}
     for name in names:
         rows = {each.name: measure(each, [name], args.shrink, args.runs, args)[0]
                 for each in platforms}
         times = {each: row[figure] for each, row in rows.items() if not row["fault"]}
-        all_right &= "Cruller" in times
+        for each in times:
+            passes[each].append(name)
         for peer, ratios in speedups.items():
             if peer in times and "Cruller" in times:
                 ratios[name] = times[peer] / times["Cruller"]
@@ -78,15 +80,15 @@ def compare_kernels(platforms: list[Platform], names: list[str], args: argparse.
             worst = min(ratios, key=ratios.__getitem__)
             print(f"Against {peer}: {geometric_mean(ratios.values()):.2f}x as fast by geomean over "
                   f"{len(ratios)}; worst {ratios[worst]:.2f}x ({worst})")
-    return all_right
+    return passes
 
 
-def compare_overheads(platforms: list[Platform], names: list[str],
-                      args: argparse.Namespace) -> None:
+def compare_overheads(platforms: list[Platform], passes: Passes, args: argparse.Namespace) -> None:
     print(f"\n{'':12}{'source to first result, median ms':>36}{'empty launch, us':>19}"
           f"{'resident MiB':>15}")
-    for platform in platforms:
-        *kernels, process = measure(platform, names, max(SMALL, args.shrink), 0, args)
+    for platform in filter(lambda each: passes[each.name], platforms):
+        shrink = max(SMALL, args.shrink)
+        *kernels, process = measure(platform, passes[platform.name], shrink, 0, args)
         print(f"{platform.name:12}" + (
             f"{median(row['first_ms'] for row in kernels):36.2f}{process['empty_us']:19.2f}"
             f"{process['resident_mib']:15.1f}" if kernels else process["fault"]))
@@ -115,9 +117,9 @@ def main() -> int:
     names = [name for name in names if any(part in name for part in args.names)]
     if not names:
         sys.exit("No kernel has such a name")
-    all_right = compare_kernels(platforms, names, args)
-    compare_overheads(platforms, names, args)
-    return 0 if all_right else 1
+    passes = compare_kernels(platforms, names, args)
+    compare_overheads(platforms, passes, args)
+    return 0 if passes["Cruller"] == names else 1
 
 
 if __name__ == "__main__":

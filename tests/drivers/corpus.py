@@ -46,7 +46,8 @@ def check(program: corpus.Program, device: str) -> str:
     """Returns what is wrong, or nothing."""
     with tempfile.TemporaryDirectory() as folder:
         binary, again = Path(folder, "program.bin"), Path(folder, "again.bin")
-        command = [CRULLER, "compile", program.source, "-d", device, *program.options, "-o"]
+        command = [CRULLER, "compile", program.source, "-d", device, *program.options,
+                   *(["-S"] if device == "cpu" else []), "-o"]  # a CPU binary holds no code
         try:
             run(*command, binary)
             run(*command, again, debug="verify")

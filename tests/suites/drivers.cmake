@@ -1,6 +1,8 @@
 # The suites that Python drives. Debian's own Python comes first, as the package list installs it.
 find_program(PYTHON python3 HINTS /usr/bin REQUIRED)
-set(CRULLER_TEST_DEVICES skl CACHE STRING "The devices of every suite, as a list")
+if(NOT DEFINED CRULLER_TEST_DEVICES)
+    set(CRULLER_TEST_DEVICES cpu skl)
+endif()
 
 function(add_driver_test name)
     add_test(NAME ${name} COMMAND ${PYTHON} -B -m ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
@@ -12,7 +14,11 @@ set_tests_properties(corpus/fetch PROPERTIES FIXTURES_SETUP corpus)
 
 foreach(device ${CRULLER_TEST_DEVICES})
     set(programs tests.drivers.programs -d ${device})
-    foreach(mode plain spill simd=8 simd=16 simd=32 block-ips calls)
+    set(modes plain spill simd=8 simd=16 simd=32 block-ips calls)
+    if(device STREQUAL cpu)
+        set(modes plain spill simd=8 simd=16 simd=32 simd=64 block-ips avx2 avx2+spill)
+    endif()
+    foreach(mode ${modes})
         add_driver_test(programs/${device}/${mode} ${programs} -m ${mode})
     endforeach()
     add_driver_test(programs/${device}/build ${programs} -s build)
@@ -23,6 +29,9 @@ foreach(device ${CRULLER_TEST_DEVICES})
 
     add_driver_test(corpus/${device} tests.drivers.corpus -d ${device})
     set_tests_properties(corpus/${device} PROPERTIES FIXTURES_REQUIRED corpus COST 100)
+
+    add_test(NAME kernels/${device} COMMAND cruller exec -d ${device} -- $<TARGET_FILE:measure> -s8 -r0)
+    set_tests_properties(kernels/${device} PROPERTIES ENVIRONMENT CRULLER_DEBUG=verify)
 endforeach()
 
 file(GLOB command_tests CONFIGURE_DEPENDS command/test_*.py)
