@@ -15,7 +15,8 @@ static bool query_holds(const IrEnv *env, IrQuery query)
     case QUERY_UNSAFE_MATH: return options && options->unsafe_math;
     case QUERY_CORRECTLY_ROUNDED_DIVIDE_SQRT:
         return options && options->correctly_rounded_divide_sqrt;
-    case QUERY_DENORMALS_ARE_ZERO: return options && options->denormals_are_zero;
+    case QUERY_DENORMALS_ARE_ZERO:
+        return env->target->flushes_denormals || (options && options->denormals_are_zero);
     default: return env->target->queries >> query & 1;
     }
 }

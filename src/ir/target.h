@@ -7,14 +7,15 @@
 enum { SMALL_BUFFER_BYTES = 0x7fff0000 };
 
 /* What the builtin library and the shared lowering give any device. */
-#define COMMON_EXTENSIONS                                                                         \
+#define EXTENSIONS_BUT_ATOMICS_64                                                                 \
     "cl_khr_byte_addressable_store cl_khr_global_int32_base_atomics "                             \
     "cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics "                       \
-    "cl_khr_local_int32_extended_atomics cl_khr_int64_base_atomics "                              \
-    "cl_khr_int64_extended_atomics cl_khr_fp16 cl_khr_fp64 cl_khr_3d_image_writes "               \
+    "cl_khr_local_int32_extended_atomics cl_khr_fp16 cl_khr_fp64 cl_khr_3d_image_writes "         \
     "cl_khr_image2d_from_buffer cl_khr_subgroup_extended_types cl_khr_subgroup_non_uniform_vote " \
-    "cl_khr_subgroup_ballot cl_khr_subgroup_shuffle cl_khr_subgroup_shuffle_relative "            \
-    "cl_khr_icd cl_khr_il_program cl_khr_spirv_no_integer_wrap_decoration"
+    "cl_khr_subgroup_ballot cl_khr_subgroup_shuffle cl_khr_subgroup_shuffle_relative cl_khr_icd " \
+    "cl_khr_il_program cl_khr_spirv_no_integer_wrap_decoration"
+#define COMMON_EXTENSIONS \
+    EXTENSIONS_BUT_ATOMICS_64 " cl_khr_int64_base_atomics cl_khr_int64_extended_atomics"
 #define COMMON_FEATURES                                                                    \
     "__opencl_c_int64 __opencl_c_fp64 __opencl_c_images __opencl_c_3d_image_writes "       \
     "__opencl_c_read_write_images __opencl_c_generic_address_space "                       \
@@ -29,6 +30,7 @@ typedef struct TargetDesc {
     const char *features;   /* the __opencl_c_ macros of OpenCL C 3.0, with spaces between */
     bool has_images;
     bool has_calls;
+    bool flushes_denormals; /* of f32, whatever the options */
     bool keeps_bytes_apart; /* neighbouring narrow accesses are better left unmerged */
     bool ids_fit_32_bits;
     bool has_small_buffers; /* of at most SMALL_BUFFER_BYTES, so that offsets are i32 */

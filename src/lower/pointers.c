@@ -403,6 +403,12 @@ static bool lower_inst(Rewriter *r, Value old)
     l->access.b = r->b;
     switch (r->old->insts[old].op) {
     case IR_FORGET: return true;
+    case IR_IMAGE_INFO: {
+        IrInst field = r->old->insts[old];
+        field.type = (uint8_t)lowered_type(l->module, field.type);
+        rewrite_define(r, old, ir_emit(r->b, field, (Value[]){rewrite_arg(r, old, 0)}, 1));
+        return true;
+    }
     case IR_LOAD: lower_load(r, old); return true;
     case IR_STORE:
     case IR_COPY:

@@ -61,7 +61,7 @@ static const Constant constants[] = {
     VECTOR_WIDTHS(FLOAT, NULL),
     VECTOR_WIDTHS(DOUBLE, "cl_khr_fp64"),
     ROW(HALF_FP_CONFIG, cl_bitfield, IEEE_ARITHMETIC, "cl_khr_fp16"),
-    ROW(SINGLE_FP_CONFIG, cl_bitfield, IEEE_ARITHMETIC | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
+
     ROW(DOUBLE_FP_CONFIG, cl_bitfield, IEEE_ARITHMETIC, "cl_khr_fp64"),
 
     ROW(HOST_UNIFIED_MEMORY, cl_bool, CL_TRUE),
@@ -180,6 +180,12 @@ static cl_bitfield atomic_capabilities(cl_device_id device)
     return bits;
 }
 
+static cl_bitfield float_config(const TargetDesc *desc)
+{
+    cl_bitfield bits = IEEE_ARITHMETIC | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+    return desc->flushes_denormals ? bits & ~(cl_bitfield)CL_FP_DENORM : bits;
+}
+
 static cl_uint max_sub_groups(cl_device_id device)
 {
     const Target *target = device->target;
@@ -253,6 +259,7 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, vo
     case CL_DEVICE_MAX_WORK_GROUP_SIZE: return REPLY(reply, size_t, group);
     case CL_DEVICE_MAX_WORK_ITEM_SIZES: return REPLY(reply, size_t, group, group, group);
     case CL_DEVICE_MAX_NUM_SUB_GROUPS: return REPLY(reply, cl_uint, max_sub_groups(device));
+    case CL_DEVICE_SINGLE_FP_CONFIG: return REPLY(reply, cl_bitfield, float_config(target->desc));
     case CL_DEVICE_ADDRESS_BITS: return REPLY(reply, cl_uint, target->desc->pointer_bytes * 8);
     case CL_DEVICE_GLOBAL_MEM_SIZE: return REPLY(reply, cl_ulong, global_memory_bytes(device));
     case CL_DEVICE_MAX_MEM_ALLOC_SIZE: return REPLY(reply, cl_ulong, device_max_allocation(device));

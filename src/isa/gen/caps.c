@@ -10,27 +10,32 @@
     .has_native_simd32 = true
 #define SMALL .max_regs = 128, .local_bytes = 64 << 10, .has_dataport = true, .has_sampler = true
 #define DIVIDERS .has_int_divide = true, .has_float_divide = true
-#define SINCE_GEN8 .has_half = true, .has_a64 = true
-#define SINCE_GEN11 SINCE_GEN8, .has_split_send = true, .has_align1_ternary = true
-#define SINCE_XE_HPG SINCE_GEN11, .max_regs = 256, .has_swsb = true, \
-    .has_aligned_regions = true, .has_lsc = true, .loads_own_payload = true
+#define SINCE_GEN8 .max_lanes = 32, .has_half = true, .has_a64 = true, .has_denormals = true, \
+    .has_inverted_sources = true, .has_math_immediates = true
+#define SINCE_GEN9 SINCE_GEN8, .has_split_send = true, .has_lod_zero = true
+#define SINCE_GEN11 SINCE_GEN9, .has_align1_ternary = true, .has_local_fence = true, \
+    .goto_takes_true_lanes = true
+#define SINCE_XE SINCE_GEN11, .has_swsb = true, .num_tokens = 16
+#define SINCE_XE_HPG SINCE_XE, .max_regs = 256, .has_aligned_regions = true, .has_lsc = true, \
+    .loads_own_payload = true
 #define FULL_64_BITS .has_int64 = true, .has_double = true, .has_ieee_macros = true
 
 const GenCaps gen_caps[GEN_NUM_CORES] = {
-    {GEN7, NARROW, SMALL, DIVIDERS},
-    {GEN75, NARROW, SMALL, DIVIDERS, .has_double = true},
-    {GEN8, NARROW, SMALL, DIVIDERS, SINCE_GEN8, FULL_64_BITS, .has_dword_mul = true},
-    {GEN9, NARROW, SMALL, DIVIDERS, SINCE_GEN8, FULL_64_BITS, .has_dword_mul = true,
-     .has_split_send = true},
-    {GEN11, NARROW, SMALL, DIVIDERS, SINCE_GEN11},
-    {XE_LP, NARROW, SMALL, SINCE_GEN11, .has_int_divide = true, .has_swsb = true, .num_tokens = 16,
+    {GEN7, NARROW, SMALL, DIVIDERS, .max_lanes = 16, .barrier_id_mask = 0x0f000000},
+    {GEN75, NARROW, SMALL, DIVIDERS, .max_lanes = 16, .barrier_id_mask = 0x0f000000,
+     .has_double = true},
+    {GEN8, NARROW, SMALL, DIVIDERS, SINCE_GEN8, FULL_64_BITS, .barrier_id_mask = 0x0f000000,
+     .has_dword_mul = true},
+    {GEN9, NARROW, SMALL, DIVIDERS, SINCE_GEN9, FULL_64_BITS, .barrier_id_mask = 0x8f000000,
+     .has_dword_mul = true},
+    {GEN11, NARROW, SMALL, DIVIDERS, SINCE_GEN11, .barrier_id_mask = 0x7f000000},
+    {XE_LP, NARROW, SMALL, SINCE_XE, .barrier_id_mask = 0x7f000000, .has_int_divide = true,
      .has_fused_eus = true},
-    {XE_HPG, NARROW, SINCE_XE_HPG, .local_bytes = 64 << 10, .num_tokens = 16, .has_fused_eus = true,
+    {XE_HPG, NARROW, SINCE_XE_HPG, .local_bytes = 64 << 10, .has_fused_eus = true,
      .has_dataport = true, .has_sampler = true},
-    {XE_HPC, WIDE, SINCE_XE_HPG, FULL_64_BITS, .local_bytes = 128 << 10, .num_tokens = 16,
-     .has_dataport = true},
-    {XE2, WIDE, SINCE_XE_HPG, FULL_64_BITS, .local_bytes = 128 << 10, .num_tokens = 16,
-     .has_lsc_offsets = true, .has_sampler = true},
+    {XE_HPC, WIDE, SINCE_XE_HPG, FULL_64_BITS, .local_bytes = 128 << 10, .has_dataport = true},
+    {XE2, WIDE, SINCE_XE_HPG, FULL_64_BITS, .local_bytes = 128 << 10, .has_lsc_offsets = true,
+     .has_sampler = true},
 };
 
 static const GenDevice devices[] = {

@@ -22,10 +22,16 @@ typedef struct GenCaps {
     uint8_t reg_bytes;    /* 32 or 64 */
     uint8_t num_flags;    /* 32-bit flag registers */
     uint8_t min_lanes;    /* the narrowest kernel */
+    uint8_t max_lanes;    /* the widest that can branch */
     uint8_t send_lanes;   /* the most lanes in one memory message */
     uint16_t max_regs;    /* 256 where a kernel may ask for the large register file; else 128 */
     uint32_t local_bytes; /* the most local memory that a work-group may have */
 
+    uint32_t barrier_id_mask; /* in r0.2; 0 where a barrier's header counts the threads instead */
+
+    bool has_inverted_sources; /* `negate` inverts a source of a logic operation */
+    bool has_denormals;        /* of :f, and cr0's switches for them */
+    bool has_math_immediates;
     bool has_int64;           /* :q and :uq */
     bool has_double;          /* :df */
     bool has_half;            /* :hf */
@@ -39,6 +45,7 @@ typedef struct GenCaps {
     bool has_swsb;            /* software tracks dependencies: GenInst.swsb */
     uint8_t num_tokens;       /* of the software scoreboard */
     bool has_fused_eus;
+    bool goto_takes_true_lanes; /* otherwise a forward goto takes those that fail its predicate */
 
     bool has_a64;        /* messages with 64-bit addresses */
     bool has_split_send; /* a message may have a second payload in src[1] */
@@ -46,6 +53,8 @@ typedef struct GenCaps {
     bool has_lsc_offsets;
     bool has_dataport; /* the older memory messages */
     bool has_sampler;
+    bool has_lod_zero; /* GEN_SAMPLE_LZ and GEN_SAMPLE_LD_LZ, and typed messages without a header */
+    bool has_local_fence;   /* local memory needs a fence of its own */
     bool loads_own_payload; /* a prologue loads the local ids and the arguments */
 } GenCaps;
 

@@ -4,6 +4,7 @@
 #include "isa/gen/fields.h"
 #include "isa/gen/messages.h"
 #include "isa/gen/region.h"
+#include "isa/gen/swsb.h"
 
 #define REQUIRE(condition, rule)    \
     do {                            \
@@ -29,10 +30,9 @@ typedef struct Facts {
 
 static const char *check_controls(const GenCaps *caps, const GenInst *inst)
 {
-    const GenOpInfo *info = &gen_ops[inst->op];
+
     unsigned lanes = inst->exec_size;
-    REQUIRE(inst->op != GEN_ILLEGAL && caps->core >= info->first_core &&
-                caps->core <= info->last_core,
+    REQUIRE(inst->op != GEN_ILLEGAL && gen_has_op(caps, inst->op),
             "this hardware has no such operation");
     REQUIRE((is_pow2(lanes) && lanes <= 32) || inst->op == GEN_NOP,
             "the execution size is a power of two up to 32");

@@ -1,6 +1,7 @@
 /* Machine code to GenInst: the inverse of encode.c, from the same table of fields. */
 #include "isa/gen/fields.h"
 #include "isa/gen/messages.h"
+#include "isa/gen/swsb.h"
 
 typedef struct Decoder {
     GenCore core;

@@ -3,6 +3,7 @@
  * leaves them. */
 #include "isa/gen/fields.h"
 #include "isa/gen/region.h"
+#include "isa/gen/swsb.h"
 
 typedef struct Encoder {
     Layout layout;

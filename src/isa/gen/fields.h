@@ -165,7 +165,3 @@ FOLDED int jump_unit(GenCore core, GenOpcode op)
 /* Returns false if the instruction has no compact form. */
 bool gen_compact(GenCore core, GenBits full, unsigned num_srcs, uint64_t *compact);
 GenBits gen_expand(GenCore core, uint64_t compact, unsigned num_srcs);
-
-/* Returns -1 if the instruction's annotation has no encoding. */
-int gen_encode_swsb(GenCore core, const GenInst *inst);
-bool gen_decode_swsb(GenCore core, unsigned code, GenInst *inst);

@@ -36,6 +36,11 @@ typedef struct GenOpInfo {
 
 extern const GenOpInfo gen_ops[GEN_NUM_OPCODES];
 
+static inline bool gen_has_op(const GenCaps *caps, GenOpcode op)
+{
+    return caps->core >= gen_ops[op].first_core && caps->core <= gen_ops[op].last_core;
+}
+
 /* The low two bits are log2 of the size in bytes. The vectors are immediates: eight 4-bit integers
  * that act as words, or four 8-bit floats. */
 typedef enum GenType {

@@ -201,7 +201,7 @@ static uint32_t encode_parameter(const GenCaps *caps, const GenMessage *m, Param
                                                                        : NO_CODE;
     case RETURNS: return m->returns;
     case SAMPLER_INDEX: return m->sampler;
-    case SAMPLER_OP: return caps->core < GEN9 && m->op >= GEN_SAMPLE_LZ ? NO_CODE : m->op;
+    case SAMPLER_OP: return !caps->has_lod_zero && m->op >= GEN_SAMPLE_LZ ? NO_CODE : m->op;
     case CONTROL: return m->control;
     case LSC_ATOMIC: return find_code(lsc_atomics, COUNT_OF(lsc_atomics), m->op);
     case LSC_BYTES: return find_code(lsc_bytes, 8, m->data_bytes);

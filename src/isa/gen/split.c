@@ -276,9 +276,14 @@ static void move_dwords(Splitter *s, const GenInst *whole)
     move.dst.hstride *= 2;
     set_region(src, src->vstride == GEN_VSTRIDE_PER_ROW ? src->vstride : 2u * src->vstride,
                src->width, 2u * src->hstride);
+    if (src->file == GEN_IMM)
+        *src = gen_imm(GEN_UD, whole->src[0].imm);
     legalise(s, (Group){&move, 1});
     advance(s->caps, &move.dst, 4);
-    advance(s->caps, src, 4);
+    if (src->file == GEN_IMM)
+        *src = gen_imm(GEN_UD, whole->src[0].imm >> 32);
+    else
+        advance(s->caps, src, 4);
     legalise(s, (Group){&move, 1});
 }
 
@@ -356,23 +361,45 @@ static void legalise(Splitter *s, Group group)
         resolve_overlap(s, group);
 }
 
-/* Handles an instruction that has a source which has_aligned_regions forbids. */
-static bool realign(Splitter *s, const GenInst *inst)
+/* A bit for each source that has_aligned_regions forbids. */
+static unsigned misaligned_sources(const GenCaps *caps, const GenInst *inst)
 {
-    unsigned num_srcs = gen_num_srcs(s->caps, inst), misaligned = 0;
+    unsigned num_srcs = gen_num_srcs(caps, inst), misaligned = 0;
     uint32_t types = gen_src_types(inst, num_srcs) | 1u << inst->dst.type;
     for (unsigned i = 0; i < num_srcs; i++)
         misaligned |= (unsigned)gen_is_misaligned(inst, &inst->src[i], types) << i;
+    return misaligned;
+}
+
+/* Such a move can be made with other types. */
+static bool only_copies(const GenInst *inst)
+{
+    return gen_is_raw_move(inst) && !inst->condition && inst->dst.file == GEN_GRF &&
+           inst->src[0].file != GEN_ARF;
+}
+
+unsigned gen_realignment_regs(const GenCaps *caps, const GenInst *inst)
+{
+    if (!caps->has_aligned_regions || only_copies(inst))
+        return 0;
+    unsigned regs =
+        (gen_dst_end(&inst->dst, inst->exec_size) + caps->reg_bytes - 1) / caps->reg_bytes;
+    return regs * (unsigned)__builtin_popcount(misaligned_sources(caps, inst));
+}
+
+/* Handles an instruction that has a misaligned source. */
+static bool realign(Splitter *s, const GenInst *inst)
+{
+    unsigned misaligned = misaligned_sources(s->caps, inst);
     if (LIKELY(!misaligned))
         return false;
 
     GenInst fixed = *inst;
-    if (!gen_is_raw_move(inst) || inst->condition || inst->dst.file != GEN_GRF ||
-        inst->src[0].file != GEN_GRF) {
-        for (unsigned i = 0; i < num_srcs; i++)
+    if (!only_copies(inst)) {
+        for (unsigned i = 0; i < COUNT_OF(inst->src); i++)
             if (misaligned >> i & 1)
                 copy_source(s, inst, &fixed.src[i]);
-    } else if (types & GEN_TYPES_64) {
+    } else if (gen_type_bytes(inst->dst.type) == 8) {
         move_dwords(s, inst);
         return true;
     } else {
@@ -390,7 +417,10 @@ unsigned gen_split(const GenCaps *caps, const GenInst *inst, unsigned temporary,
         return 1;
     }
     Splitter s = {caps, pieces, .temporary = temporary};
-    if (!caps->has_aligned_regions || !realign(&s, inst))
+    if (gen_type_bytes(inst->dst.type) == 8 && !caps->has_int64 && inst->dst.type != GEN_DF &&
+        only_copies(inst))
+        move_dwords(&s, inst);
+    else if (!caps->has_aligned_regions || !realign(&s, inst))
         legalise(&s, (Group){inst, 1});
     return s.failed ? 0 : s.num_pieces;
 }

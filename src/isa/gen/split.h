@@ -23,8 +23,12 @@
  *   one type with no modifiers for the integer functions.
  * - The accumulator is an explicit source only as src0. It holds 8 integer dwords (16 with 64-byte
  *   registers), so a mul and mach pair goes through gen_split_pair.
- * - With has_aligned_regions, a source that is not scalar has the byte stride and the offset in
- *   its register of the destination, if the destination is a float or any type has 64 bits. */
+ * - With 64-byte registers, narrow integers are packed closer only as gen_packs_out_of_place
+ * allows.
+ *
+ * With has_aligned_regions, a source that is not scalar must have the byte stride and the offset in
+ * its register of the destination, if that is a float or any type has 64 bits. The legaliser copies
+ * one that does not to the temporary. Without has_int64 it moves 64-bit values as dwords. */
 #pragma once
 
 #include "isa/gen/inst.h"
@@ -37,7 +41,12 @@ enum { GEN_MAX_PIECES = 96, GEN_NO_TEMPORARY = 0 };
 unsigned gen_split(const GenCaps *caps, const GenInst *inst, unsigned temporary,
                    GenInst pieces[GEN_MAX_PIECES]);
 
-/* The same for two instructions of one size of which the second reads the accumulator that the
- * first writes (addc or subb and its mov, mul and mach): each piece is followed by its partner. */
+/* How many registers of temporary has_aligned_regions asks for. The answer does not change when
+ * operands move by whole registers. */
+unsigned gen_realignment_regs(const GenCaps *caps, const GenInst *inst);
+
+/* The same as gen_split for two instructions of one size of which the second reads the accumulator
+ * that the first writes (addc or subb and its mov, mul and mach): each piece is followed by its
+ * partner. */
 unsigned gen_split_pair(const GenCaps *caps, const GenInst *first, const GenInst *second,
                         unsigned temporary, GenInst pieces[GEN_MAX_PIECES]);

@@ -1,6 +1,8 @@
 /* The software scoreboard's annotation, to and from its code. An instruction may carry a distance,
  * a token, or one of a few pairs of both. */
-#include "isa/gen/fields.h"
+#include "isa/gen/swsb.h"
+
+#include "isa/gen/region.h"
 
 typedef struct SwsbPair {
     uint8_t pipe, use;
@@ -90,4 +92,40 @@ bool gen_decode_swsb(GenCore core, unsigned code, GenInst *inst)
     }
     inst->swsb = (GenSwsb){.use = GEN_TOKEN_NO_ACC};
     return code == NO_ACC_CODE;
+}
+
+void gen_patch_swsb(const GenCaps *caps, const GenInst *inst, void *code)
+{
+    uint32_t word, mask = (uint32_t)low_mask(caps->core < XE_HPC ? 8 : 10) << 8;
+    memcpy(&word, code, sizeof word);
+    word = (word & ~mask) | (uint32_t)gen_encode_swsb(caps->core, inst) << 8;
+    memcpy(code, &word, sizeof word);
+}
+
+GenPipe gen_pipe_of(const GenCaps *caps, const GenInst *inst)
+{
+    if (caps->core == XE_LP)
+        return GEN_PIPE_FLOAT;
+    if (inst->op == GEN_MATH)
+        return GEN_PIPE_MATH;
+    if (gen_has_trait(inst, GEN_TRAIT_BRANCH))
+        return GEN_PIPE_INT;
+    return inst->dst.type == GEN_DF            ? GEN_PIPE_LONG
+           : gen_type_is_float(inst->dst.type) ? GEN_PIPE_FLOAT
+                                               : GEN_PIPE_INT;
+}
+
+/* The hardware infers the pipe from the sources' types. This trusts that only where the destination
+ * says the same. */
+bool gen_bare_distance_covers(const GenCaps *caps, const GenInst *inst, GenPipe pipe)
+{
+    if (caps->core == XE_LP)
+        return true;
+    if (gen_has_trait(inst, GEN_TRAIT_NO_DST | GEN_TRAIT_SEND | GEN_TRAIT_BRANCH))
+        return false;
+    uint32_t types = gen_src_types(inst, gen_num_srcs(caps, inst));
+    GenPipe inferred = types & GEN_TYPES_64       ? GEN_PIPE_LONG
+                       : types & ~GEN_TYPES_FLOAT ? GEN_PIPE_INT
+                                                  : GEN_PIPE_FLOAT;
+    return inferred == pipe && (gen_is_unordered(caps, inst) || gen_pipe_of(caps, inst) == pipe);
 }

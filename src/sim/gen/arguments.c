@@ -191,6 +191,9 @@ static uint64_t argument_value(Patcher *p, const ZebinArg *entry)
     case ZEBIN_ARG_FLAT_IMAGE_HEIGHT: return image->height - 1;
     case ZEBIN_ARG_FLAT_IMAGE_PITCH: return image->row_pitch - 1;
     case ZEBIN_ARG_SAMPLER_ADDRESS: {
+        /* Where the kernel samples in software, this carries the whole sampler. */
+        if (!p->d->code->caps->has_sampler)
+            return value->sampler;
         /* Intel's driver has its own numbers for these. */
         static const uint8_t modes[8] = {0, 2, 1, 3, 4};
         return modes[(value->sampler & SAMPLER_ADDRESS_MASK) / 2];

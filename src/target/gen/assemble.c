@@ -1,27 +1,11 @@
 /* Turns allocated instructions into bytes: fills in the registers, expands copies and spills, has
  * the legaliser split each, and resolves the jumps. */
-#include "isa/gen/messages.h"
 #include "isa/gen/split.h"
-#include "target/gen/branches.h"
+#include "target/gen/assembler.h"
 
-enum { MAX_SCRATCH_BLOCK_BYTES = 128, INDIRECT_LANES = 8 };
+enum { INDIRECT_LANES = 8 };
 
-typedef struct Branch {
-    uint32_t offset;
-    const Step *step;
-    Condition condition;
-} Branch;
-
-typedef struct Assembler {
-    GenFunc *f;
-    const GenCaps *caps;
-    FuncCode *code;
-    VEC(uint8_t) bytes;
-    uint32_t *label_offsets;
-    VEC(Branch) branches;
-} Assembler;
-
-static void encode(Assembler *a, const GenInst *inst, bool may_compact)
+static void append(Assembler *a, const GenInst *inst, bool may_compact)
 {
     Job *job = a->f->job;
     const char *broken = job->debug.verify ? gen_check(a->caps, inst) : NULL;
@@ -34,13 +18,44 @@ static void encode(Assembler *a, const GenInst *inst, bool may_compact)
     a->bytes.len += gen_encode(a->caps, inst, may_compact, a->bytes.data + a->bytes.len);
 }
 
-static void emit(Assembler *a, const GenInst *inst)
+/* Takes a legal instruction, and returns where it went. */
+static uint32_t encode(Assembler *a, GenInst *inst, bool may_compact)
 {
-    GenInst pieces[GEN_MAX_PIECES];
-    unsigned count = gen_split(a->caps, inst, GEN_NO_TEMPORARY, pieces);
+    if (a->scoreboard) {
+        GenInst syncs[MAX_SYNCS];
+        unsigned count = scoreboard_annotate(a->scoreboard, inst, a->bytes.data, syncs);
+        for (unsigned i = 0; i < count; i++)
+            append(a, &syncs[i], true);
+        scoreboard_placed(a->scoreboard, a->bytes.len);
+    }
+    uint32_t offset = a->bytes.len;
+    append(a, inst, may_compact);
+    return offset;
+}
+
+static void encode_pieces(Assembler *a, GenInst *pieces, unsigned count)
+{
     CHECK(a->f->job, count);
     for (unsigned i = 0; i < count; i++)
         encode(a, &pieces[i], true);
+}
+
+static void emit_with(Assembler *a, const GenInst *inst, unsigned temporary)
+{
+    GenInst pieces[GEN_MAX_PIECES];
+    encode_pieces(a, pieces, gen_split(a->caps, inst, temporary, pieces));
+}
+
+void asm_emit(Assembler *a, const GenInst *inst)
+{
+    emit_with(a, inst, GEN_NO_TEMPORARY);
+}
+
+void asm_align(Assembler *a, unsigned alignment)
+{
+    while (a->bytes.len % alignment)
+        append(a, &(GenInst){.op = GEN_SYNC, .exec_size = 1, .no_mask = true},
+               a->bytes.len % GEN_INST_BYTES);
 }
 
 static void add_place(const Assembler *a, GenOperand *operand, uint32_t place)
@@ -51,8 +66,8 @@ static void add_place(const Assembler *a, GenOperand *operand, uint32_t place)
     operand->subreg = (uint8_t)(place & low_mask(shift));
 }
 
-static GenOperand register_at(const Assembler *a, unsigned file, uint32_t place, GenType type,
-                              unsigned stride, bool is_dst)
+GenOperand asm_register(const Assembler *a, unsigned file, uint32_t place, GenType type,
+                        unsigned stride, bool is_dst)
 {
     GenOperand operand =
         (is_dst ? gen_dst : gen_src)(file == FILE_FLAG ? GEN_ARF : GEN_GRF,
@@ -70,52 +85,17 @@ static void apply_condition(GenInst *inst, Condition condition)
     }
 }
 
-static GenInst whole_move(const Assembler *a, unsigned to_file, uint32_t to, unsigned from_file,
-                          uint32_t from, unsigned size)
+GenInst asm_whole_move(const Assembler *a, unsigned to_file, uint32_t to, unsigned from_file,
+                       uint32_t from, unsigned size)
 {
     GenType type = size == 2 ? GEN_UW : GEN_UD;
     return (GenInst){
         .op = GEN_MOV,
         .exec_size = (uint8_t)MAX(size / 4, 1),
         .no_mask = true,
-        .dst = register_at(a, to_file, to, type, 1, true),
-        .src = {register_at(a, from_file, from, type, size > 4, false)},
+        .dst = asm_register(a, to_file, to, type, 1, true),
+        .src = {asm_register(a, from_file, from, type, size > 4, false)},
     };
-}
-
-/* A value that shares its register goes by way of the spare one. */
-static void emit_spill(Assembler *a, GenAccess access, uint32_t place, uint32_t offset,
-                       unsigned size)
-{
-    unsigned reg_bytes = a->caps->reg_bytes;
-    uint32_t spare = SPARE_REG * reg_bytes;
-    if (size < reg_bytes) {
-        GenInst move = access == GEN_WRITE ? whole_move(a, FILE_GRF, spare, FILE_GRF, place, size)
-                                           : whole_move(a, FILE_GRF, place, FILE_GRF, spare, size);
-        if (access == GEN_WRITE)
-            emit(a, &move);
-        emit_spill(a, access, spare, offset, reg_bytes);
-        if (access == GEN_READ)
-            emit(a, &move);
-        return;
-    }
-    for (unsigned done = 0; done < size; done += MAX_SCRATCH_BLOCK_BYTES) {
-        unsigned bytes = MIN(size - done, MAX_SCRATCH_BLOCK_BYTES);
-        GenMessage message = {.kind = GEN_MSG_SCRATCH,
-                              .access = (uint8_t)access,
-                              .lanes = bytes > reg_bytes ? 16 : 8,
-                              .block_bytes = (uint16_t)bytes,
-                              .scratch_offset = offset + done};
-        GenInst send = {.op = GEN_SEND,
-                        .exec_size = message.lanes,
-                        .no_mask = true,
-                        .dst = gen_dst(GEN_ARF, GEN_ARF_NULL, 0, GEN_UD, 1),
-                        .src = {gen_src(GEN_GRF, HEADER_REG, 0, GEN_UD, 0)}};
-        *(access == GEN_READ ? &send.dst : &send.src[1]) =
-            register_at(a, FILE_GRF, place + done, GEN_UD, 0, access == GEN_READ);
-        CHECK(a->f->job, gen_encode_message(a->caps, &message, &send));
-        emit(a, &send);
-    }
 }
 
 static void emit_copy(Assembler *a, const Step *step)
@@ -124,12 +104,12 @@ static void emit_copy(Assembler *a, const Step *step)
     const MachOperand *to = mach_operands(mach, step->ref), *from = to + 1;
     const VregInfo *target = &mach->vregs.data[to->vreg], *source = &mach->vregs.data[from->vreg];
     if (target->file == MACH_MEMORY) {
-        emit_spill(a, GEN_WRITE, from->place, to->place, source->size);
+        asm_spill(a, GEN_WRITE, from->place, to->place, source->size);
     } else if (source->file == MACH_MEMORY) {
-        emit_spill(a, GEN_READ, to->place, from->place, target->size);
+        asm_spill(a, GEN_READ, to->place, from->place, target->size);
     } else {
-        GenInst move = whole_move(a, target->file, to->place, source->file, from->place,
-                                  MIN(target->size, source->size));
+        GenInst move = asm_whole_move(a, target->file, to->place, source->file, from->place,
+                                      MIN(target->size, source->size));
         if (target->per_lane) {
             move.exec_size = (uint8_t)a->f->part_lanes;
             move.channel = target->tag;
@@ -137,7 +117,7 @@ static void emit_copy(Assembler *a, const Step *step)
             move.dst.type = move.src[0].type = (uint8_t)log2_u64(target->size / a->f->part_lanes);
         }
         apply_condition(&move, step->condition);
-        emit(a, &move);
+        asm_emit(a, &move);
     }
 }
 
@@ -172,10 +152,34 @@ static void emit_shuffle(Assembler *a, const GenInst *shuffle)
                              .no_mask = true,
                              .dst = address.dst,
                              .src = {address.src[1]}};
-            emit(a, &clear);
+            asm_emit(a, &clear);
         }
-        emit(a, &address);
-        emit(a, &move);
+        asm_emit(a, &address);
+        asm_emit(a, &move);
+    }
+}
+
+/* The accumulator takes the product with the low word first, and mach adds the rest. */
+static void emit_multiply_high(Assembler *a, const GenInst *high)
+{
+    GenInst low = *high, pieces[GEN_MAX_PIECES];
+    low.op = GEN_MUL;
+    low.writes_acc = false;
+    low.dst.file = GEN_ARF;
+    low.dst.reg = GEN_ARF_ACC;
+    low.src[1].type = GEN_UW;
+    low.src[1].vstride *= 2;
+    encode_pieces(a, pieces, gen_split_pair(a->caps, &low, high, gen_first_spare(a->f), pieces));
+}
+
+/* An instruction that is changed once the code is linked. */
+static void emit_fixup(Assembler *a, const Template *t, const GenInst *inst)
+{
+    GenInst pieces[GEN_MAX_PIECES];
+    unsigned count = gen_split(a->caps, inst, GEN_NO_TEMPORARY, pieces);
+    for (unsigned i = 0; i < count; i++) {
+        uint32_t offset = encode(a, &pieces[i], false);
+        VEC_PUSH(&a->f->job->arena, a->code->fixups, {offset, t->kind, t->detail, i, pieces[i]});
     }
 }
 
@@ -187,9 +191,12 @@ static void emit_inst(Assembler *a, const Step *step)
     GenInst inst = t->inst;
     inst.channel =
         (uint8_t)(inst.channel + (source->data & low_mask(PART_BITS)) * a->f->part_lanes);
+    unsigned temporary = GEN_NO_TEMPORARY;
     MACH_EACH_OPERAND (operand, mach, step->ref) {
         if (operand->role == ROLE_FLAG)
             inst.flag = (uint8_t)(operand->place / 2);
+        else if (operand->role == ROLE_TEMPORARY)
+            temporary = operand->place / a->caps->reg_bytes;
         else if (operand->role != ROLE_NONE)
             add_place(a,
                       operand->role == ROLE_DST ? &inst.dst : &inst.src[operand->role - ROLE_SRC0],
@@ -198,31 +205,50 @@ static void emit_inst(Assembler *a, const Step *step)
     apply_condition(&inst, step->condition);
     switch (t->kind) {
     case TEMPLATE_SHUFFLE: emit_shuffle(a, &inst); break;
+    case TEMPLATE_MULTIPLY_HIGH: emit_multiply_high(a, &inst); break;
     case TEMPLATE_CALL:
-    case TEMPLATE_SEGMENT_ADDRESS:
-        VEC_PUSH(&a->f->job->arena, a->code->fixups, {a->bytes.len, t->kind, t->detail, inst});
-        encode(a, &inst, false);
-        break;
+    case TEMPLATE_SEGMENT_ADDRESS: emit_fixup(a, t, &inst); break;
     case TEMPLATE_SPILL_END:
         inst.src[1].imm = gen_frames_start(a->code, a->f->memory);
-        emit(a, &inst);
+        asm_emit(a, &inst);
         break;
-    default: emit(a, &inst); break;
+    default: emit_with(a, &inst, temporary); break;
     }
 }
 
+/* The label that the thread goes to, as opposed to where its lanes wait; or NO_LABEL. */
+static uint32_t jip_label(const Step *step)
+{
+    return step->kind == STEP_JOIN || step->op == GEN_GOTO ? step->resume : step->label;
+}
+
+/* Gen7 has no goto and join, but cont and endif do the same to each lane's instruction pointer. */
+static GenOpcode branch_opcode(const GenCaps *caps, const Step *step)
+{
+    if (step->kind == STEP_JOIN)
+        return gen_has_op(caps, GEN_JOIN) ? GEN_JOIN : GEN_ENDIF;
+    return step->op == GEN_GOTO && !gen_has_op(caps, GEN_GOTO) ? GEN_CONT : step->op;
+}
+
+/* Its targets are filled in at the end. */
 static void reserve_branch(Assembler *a, const Step *step, Condition condition)
 {
-    VEC_PUSH(a->f->mach.arena, a->branches, {a->bytes.len, step, condition});
-    VEC_RESERVE(a->f->mach.arena, a->bytes, a->bytes.len + GEN_INST_BYTES);
-    a->bytes.len += GEN_INST_BYTES;
+    GenOpcode op = branch_opcode(a->caps, step);
+    GenInst inst = {.op = (uint8_t)op,
+                    .exec_size = (uint8_t)(op == GEN_JMPI ? 1 : a->f->lanes),
+                    .no_mask = op == GEN_JMPI};
+    apply_condition(&inst, condition);
+    if (a->scoreboard && jip_label(step) != NO_LABEL)
+        scoreboard_will_jump(a->scoreboard, jip_label(step));
+    uint32_t offset = encode(a, &inst, false);
+    VEC_PUSH(a->f->mach.arena, a->branches, {offset, step, inst});
 }
 
 /* Where goto takes the lanes that fail its predicate, all go by way of a flag and its opposite. */
 static void add_branch(Assembler *a, const Step *step)
 {
     Condition condition = step->condition;
-    if (step->kind == STEP_JUMP && step->op == GEN_GOTO && a->caps->core < GEN11) {
+    if (branch_opcode(a->caps, step) == GEN_GOTO && !a->caps->goto_takes_true_lanes) {
         if (!condition.is_set) {
             condition.is_set = true;
             reserve_branch(a, step, condition);
@@ -232,24 +258,18 @@ static void add_branch(Assembler *a, const Step *step)
     reserve_branch(a, step, condition);
 }
 
-static GenInst branch_inst(const Assembler *a, const Branch *branch)
+static void resolve_branch(const Assembler *a, Branch *branch)
 {
-    const Step *step = branch->step;
-    uint32_t offset = branch->offset;
-    GenOpcode op = step->kind == STEP_JOIN ? GEN_JOIN : step->op;
-    GenInst inst = {.op = (uint8_t)op,
-                    .exec_size = (uint8_t)(op == GEN_JMPI ? 1 : a->f->lanes),
-                    .no_mask = op == GEN_JMPI};
-    apply_condition(&inst, branch->condition);
-    int32_t to_target = (int32_t)(a->label_offsets[step->label] - offset);
-    if (op == GEN_JMPI || op == GEN_WHILE) {
-        inst.jip = to_target;
-    } else {
-        inst.jip = step->resume == NO_LABEL ? GEN_INST_BYTES
-                                            : (int32_t)(a->label_offsets[step->resume] - offset);
-        inst.uip = op == GEN_GOTO ? to_target : 0;
-    }
-    return inst;
+    GenInst *inst = &branch->inst;
+    uint32_t label = jip_label(branch->step);
+    inst->jip =
+        label == NO_LABEL ? GEN_INST_BYTES : (int32_t)(a->label_offsets[label] - branch->offset);
+    if (gen_has_trait(inst, GEN_TRAIT_UIP))
+        inst->uip = (int32_t)(a->label_offsets[branch->step->label] - branch->offset);
+    if (gen_check(a->caps, inst))
+        diag_fatal(a->f->job, a->f->fn->line, "'%s' is too long for this device's branches",
+                   a->f->fn->name);
+    gen_encode(a->caps, inst, false, a->bytes.data + branch->offset);
 }
 
 void gen_assemble(GenFunc *f, FuncCode *code)
@@ -259,23 +279,26 @@ void gen_assemble(GenFunc *f, FuncCode *code)
     Assembler a = {.f = f,
                    .caps = f->caps,
                    .code = code,
+                   .scoreboard = f->caps->has_swsb ? scoreboard_new(f, f->kernel) : NULL,
                    .label_offsets = NEW_UNINIT(scratch, uint32_t, f->mach.num_labels)};
     VEC_RESERVE(scratch, a.bytes, (size_t)steps.len * GEN_INST_BYTES);
+    if (f->kernel)
+        asm_prologue(&a);
     VEC_EACH (step, steps) {
         if (f->job->notes)
             regalloc_mark(&f->mach, step->ref, a.bytes.len, &code->marks);
-        if (step->kind == STEP_LABEL || step->kind == STEP_JOIN)
+        if (step->kind == STEP_LABEL || step->kind == STEP_JOIN) {
             a.label_offsets[step->label] = a.bytes.len;
-        if (step->kind == STEP_JOIN || step->kind == STEP_JUMP) {
-            add_branch(&a, step);
-        } else if (step->kind == STEP_INST) {
-            (f->mach.insts.data[step->ref].kind == MACH_COPY ? emit_copy : emit_inst)(&a, step);
+            if (a.scoreboard)
+                scoreboard_label(a.scoreboard, step->label);
         }
+        if (step->kind == STEP_JOIN || step->kind == STEP_JUMP)
+            add_branch(&a, step);
+        else if (step->kind == STEP_INST)
+            (f->mach.insts.data[step->ref].kind == MACH_COPY ? emit_copy : emit_inst)(&a, step);
     }
-    VEC_EACH (branch, a.branches) {
-        GenInst inst = branch_inst(&a, branch);
-        gen_encode(f->caps, &inst, false, a.bytes.data + branch->offset);
-    }
+    VEC_EACH (branch, a.branches)
+        resolve_branch(&a, branch);
     code->bytes = (Buffer){.arena = &f->job->arena};
     buffer_append(&code->bytes, a.bytes.data, a.bytes.len);
 }

@@ -1,4 +1,5 @@
 /* Appends templates and their machine instructions, and tracks the scopes that they stand in. */
+#include "isa/gen/split.h"
 #include "target/gen/select.h"
 
 static Arg virtual_arg(Vreg vreg, GenType type, unsigned stride)
@@ -71,10 +72,27 @@ static MachOperand operand_for(const Arg *arg, unsigned part, Role role, unsigne
                          .role = (uint8_t)role};
 }
 
+/* From Gen11 on, only the first source can be a region of bytes. */
+static void widen_bytes(Selector *s, Arg *src)
+{
+    Arg bytes = *src;
+    bytes.negate = bytes.abs = bytes.invert = false;
+    Arg dwords = gen_emit_new(s, GEN_MOV, lane_type(bytes.type), bytes, (Arg){0});
+    *src = (Arg){.file = dwords.file,
+                 .vreg = dwords.vreg,
+                 .type = bytes.type | GEN_UW,
+                 .stride = dwords.stride,
+                 .negate = src->negate,
+                 .abs = src->abs,
+                 .invert = src->invert};
+}
+
 MachRef gen_emit(Selector *s, Op op)
 {
     GenFunc *f = s->f;
     bool in_parts = op.dst.stride && !op.lanes;
+    if (f->caps->has_align1_ternary && op.src[1].file && gen_type_bytes(op.src[1].type) == 1)
+        widen_bytes(s, &op.src[1]);
     Template t = {
         .kind = op.kind,
         .detail = op.detail,
@@ -89,6 +107,7 @@ MachRef gen_emit(Selector *s, Op op)
                 .function = (uint8_t)op.function,
                 .no_mask = op.no_mask || !op.dst.stride,
                 .saturate = op.saturate,
+                .writes_acc = op.op == GEN_MACH,
                 .options = (uint16_t)op.options,
                 .dst = gen_operand(op.dst, true),
             },
@@ -98,8 +117,9 @@ MachRef gen_emit(Selector *s, Op op)
     uint32_t data = gen_add_template(s, t);
 
     MachRef ref = 0;
+    unsigned temporary_bytes = gen_realignment_regs(f->caps, &t.inst) * f->caps->reg_bytes;
     for (unsigned part = 0; part < (in_parts ? f->num_parts : 1); part++) {
-        MachOperand operands[5];
+        MachOperand operands[6];
         unsigned count = 0;
         if (is_virtual(&op.dst))
             operands[count++] = operand_for(
@@ -112,6 +132,12 @@ MachRef gen_emit(Selector *s, Op op)
                 operand_for(&op.flag, 0, ROLE_FLAG, MACH_DEF | (op.updates || part ? MACH_USE : 0));
         else if (op.predicate.file)
             operands[count++] = operand_for(&op.predicate, 0, ROLE_FLAG, MACH_USE);
+        if (temporary_bytes) {
+            /* The temporary is written before the sources are read, so none may be released. */
+            operands[0].flags |= operands[0].flags == MACH_DEF ? MACH_EARLY : 0;
+            operands[count++] = (MachOperand){gen_new_block(s, GEN_UD, temporary_bytes).vreg,
+                                              MACH_DEF | MACH_EARLY, ROLE_TEMPORARY};
+        }
         MachInst head = {
             .flags = op.has_effect ? MACH_PINNED : MACH_PURE, .data = data | part, .line = s->line};
         ref = mach_insert(&f->mach, s->before, head, operands, count);
@@ -135,6 +161,24 @@ static bool is_whole(const Selector *s, Arg arg, Arg like)
            vregs[arg.vreg].per_lane == vregs[like.vreg].per_lane;
 }
 
+Arg gen_pack(Selector *s, Arg to, Arg low, Arg high)
+{
+    gen_emit(s, (Op){.op = GEN_MOV, .dst = retype(to, GEN_UD), .src = {low}});
+    gen_emit(s,
+             (Op){.op = GEN_MOV, .dst = field_of(to, GEN_UD, 4), .src = {high}, .updates = true});
+    return to;
+}
+
+static void extend_by_halves(Selector *s, Arg to, Arg from)
+{
+    Arg high = imm_arg(GEN_D, 0);
+    if (from.type & GEN_TYPE_SIGNED)
+        high = from.file == ARG_IMMEDIATE
+                   ? imm_arg(GEN_D, from.imm >> 32)
+                   : gen_emit_new(s, GEN_ASR, GEN_D, from, imm_arg(GEN_UD, 31));
+    gen_pack(s, to, from, high);
+}
+
 /* `to` is a whole register. A plain copy is left for the allocator to remove. */
 void gen_move(Selector *s, Arg to, Arg from)
 {
@@ -146,6 +190,11 @@ void gen_move(Selector *s, Arg to, Arg from)
     }
     if (gen_type_bytes(from.type) == 1 && gen_type_bytes(to.type) == 8)
         from = gen_emit_new(s, GEN_MOV, lane_type(from.type), from, (Arg){0});
+    if (gen_type_bytes(from.type) < gen_type_bytes(to.type) && gen_type_bytes(to.type) == 8 &&
+        !s->f->caps->has_int64) {
+        extend_by_halves(s, to, from);
+        return;
+    }
     GenOpcode op = from.invert ? GEN_NOT : GEN_MOV;
     from.invert = false;
     if (!from.negate && !from.abs && gen_type_is_float(from.type))

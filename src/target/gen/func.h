@@ -1,7 +1,7 @@
 /* One function on its way from IR to bytes: what selection, allocation and assembly share. */
 #pragma once
 
-#include "isa/gen/inst.h"
+#include "isa/gen/messages.h"
 #include "lower/pointers.h"
 #include "object/zebin.h"
 #include "regalloc/regalloc.h"
@@ -9,10 +9,22 @@
 enum { FILE_GRF = 1, FILE_FLAG };
 
 /* Which field of the template a MachOperand's place is added to. */
-typedef enum Role { ROLE_DST, ROLE_SRC0, ROLE_SRC1, ROLE_SRC2, ROLE_FLAG, ROLE_NONE } Role;
+typedef enum Role {
+    ROLE_DST,
+    ROLE_SRC0,
+    ROLE_SRC1,
+    ROLE_SRC2,
+    ROLE_FLAG,
+    ROLE_TEMPORARY,
+    ROLE_NONE
+} Role;
 
-/* r0 keeps the thread's header. The last register is the assembler's, and ends the thread. */
-enum { HEADER_REG = 0, NUM_REGS = 128, SPARE_REG = NUM_REGS - 1 };
+/* r0 keeps the thread's header. The last few registers are the assembler's, and end the thread. */
+enum { HEADER_REG = 0, USUAL_REGS = 128 };
+
+/* Where r0 has the scratch space. With LSC that is a surface, whose state a0 keeps in a dword that
+ * shuffles leave alone. */
+enum { SCRATCH_BASE_DWORD = 5, SCRATCH_BASE_MASK = ~1023, SCRATCH_STATE_DWORD = 7 };
 
 typedef enum TemplateKind {
     TEMPLATE_PLAIN,
@@ -21,6 +33,7 @@ typedef enum TemplateKind {
     TEMPLATE_SEGMENT_ADDRESS, /* the immediate is relocated to the SegmentKind `detail` */
     TEMPLATE_SPILL_END,       /* src[1] becomes the offset of the scratch space after the spills */
     TEMPLATE_SHUFFLE,         /* src[0] is a whole value, and src[1] has byte offsets into it */
+    TEMPLATE_MULTIPLY_HIGH,   /* a mach, which needs a mul before it */
 } TemplateKind;
 
 /* An instruction whose operands count from their virtual registers. A kernel that is wider than a
@@ -37,6 +50,7 @@ typedef struct CodeFixup {
     uint32_t offset; /* of the instruction */
     TemplateKind kind;
     uint32_t detail;
+    bool is_high; /* the second dword of an address that is moved in two */
     GenInst inst;
 } CodeFixup;
 
@@ -67,6 +81,8 @@ typedef struct GenFunc {
     unsigned float_mode;      /* the bits that it sets in cr0 */
     bool has_global_atomics;
     unsigned lanes, part_lanes, num_parts;
+    unsigned num_regs;                              /* of the thread */
+    unsigned cross_thread_bytes, cross_thread_regs; /* all of it, and as far as it is read */
 
     MachFunc mach;
     VEC(Template) templates;
@@ -81,6 +97,23 @@ void gen_schedule(GenFunc *f, unsigned num_regs);
 
 /* Encodes an allocated function into `code`. */
 void gen_assemble(GenFunc *f, FuncCode *code);
+
+/* A spill needs an address or a header beside its data, and its data may need a register too. */
+static inline unsigned gen_first_spare(const GenFunc *f)
+{
+    return f->num_regs - (f->caps->has_lsc ? 2 : f->caps->has_split_send ? 1 : 3);
+}
+
+/* Completes an encoded message that is for the scratch surface. */
+static inline void gen_address_scratch(const GenCaps *caps, const GenMessage *message,
+                                       GenInst *send)
+{
+    if (message->surface != GEN_SURFACE_STATE)
+        return;
+    send->send.ex_desc_in_a0 = true;
+    send->send.ex_desc_dword = SCRATCH_STATE_DWORD;
+    send->options |= caps->has_lsc_offsets ? 0 : GEN_OPT_EX_BSO;
+}
 
 /* Where the lanes' frames start in a thread's scratch space. Never 0, which would make one NULL. */
 static inline uint32_t gen_frames_start(const FuncCode *kernel, const FuncMemory *memory)

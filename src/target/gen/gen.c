@@ -7,7 +7,7 @@
 #include "target/gen/func.h"
 
 enum {
-    MAX_LANES = 32,
+
     MAX_SPILL_BYTES = 128 << 10,
     MIN_SCRATCH_BYTES = 1 << 10,
     MAX_SCRATCH_BYTES = 2 << 20,
@@ -34,21 +34,28 @@ typedef struct Compiler {
 
 typedef VEC(uint32_t) FuncList;
 
+enum {
+    QUERIES = 1u << QUERY_HAS_NATIVE_MATH | 1u << QUERY_HAS_FAST_FMA | 1u << QUERY_F2I_SATURATES
+};
+
+/* cl_khr_subgroups promises that sub-groups make progress independently. */
+#define DESC(common_extensions, ...)                                                               \
+    {                                                                                              \
+        .extensions = common_extensions " cl_khr_subgroups", .features = COMMON_FEATURES,          \
+        .has_images = true, .has_calls = true, .ids_fit_32_bits = true, .has_small_buffers = true, \
+        __VA_ARGS__                                                                                \
+    }
+
 const TargetDesc *gen_target_desc(const GenCaps *caps)
 {
-    static const TargetDesc desc = {
-        .pointer_bytes = 8,
-        .queries = 1u << QUERY_HAS_SAMPLER | 1u << QUERY_HAS_NATIVE_MATH |
-                   1u << QUERY_HAS_FAST_FMA | 1u << QUERY_F2I_SATURATES,
-        /* This extension promises that sub-groups make progress independently. */
-        .extensions = COMMON_EXTENSIONS " cl_khr_subgroups",
-        .features = COMMON_FEATURES,
-        .has_images = true,
-        .has_calls = true,
-        .ids_fit_32_bits = true,
-        .has_small_buffers = true,
-    };
-    return caps->core == GEN9 ? &desc : NULL;
+    static const TargetDesc usual =
+        DESC(COMMON_EXTENSIONS, .pointer_bytes = 8, .queries = QUERIES | 1u << QUERY_HAS_SAMPLER);
+    static const TargetDesc without_sampler =
+        DESC(COMMON_EXTENSIONS, .pointer_bytes = 8, .queries = QUERIES);
+    static const TargetDesc gen7 =
+        DESC(EXTENSIONS_BUT_ATOMICS_64, .pointer_bytes = 4,
+             .queries = QUERIES | 1u << QUERY_HAS_SAMPLER, .flushes_denormals = true);
+    return !caps->has_a64 ? &gen7 : caps->has_sampler ? &usual : &without_sampler;
 }
 
 static uint32_t *places_of(const GenFunc *f, MachRef ref)
@@ -72,14 +79,14 @@ static bool allocate(GenFunc *f, FuncCode *code)
          .spill_file = FILE_GRF,
          .spill_granule = 4},
         {.id = FILE_GRF,
-         .num_regs = NUM_REGS,
+         .num_regs = (uint16_t)f->num_regs,
          .reg_bytes = caps->reg_bytes,
          .unit_bytes = 4,
          .spill_file = MACH_MEMORY,
          .spill_granule = caps->reg_bytes},
     };
     bitset_set(files[1].reserved.words, HEADER_REG);
-    for (unsigned reg = MIN(code->num_regs, SPARE_REG); reg < NUM_REGS; reg++)
+    for (unsigned reg = MIN(code->num_regs, gen_first_spare(f)); reg < f->num_regs; reg++)
         bitset_set(files[1].reserved.words, reg);
     mach_remove_dead(&f->mach);
     regalloc_coalesce(&f->mach);
@@ -122,10 +129,11 @@ static FuncCode *compile_func(Compiler *c, uint32_t index, unsigned lanes, unsig
         .memory = &c->memory[index],
         .callees = c->code,
         .kernel = kernel,
-        .float_mode = kernel && c->uses_floats[index] ? c->float_mode : 0,
+        .float_mode = kernel && c->uses_floats[index] && c->caps->has_denormals ? c->float_mode : 0,
         .lanes = lanes,
         .part_lanes = part_lanes,
         .num_parts = lanes / part_lanes,
+        .num_regs = MAX(num_regs, USUAL_REGS),
     };
     gen_select(&f);
     code->has_global_atomics = f.has_global_atomics;
@@ -175,7 +183,8 @@ static bool try_compile(Compiler *c, const FuncList *funcs, unsigned lanes, unsi
                         bool may_spill, ZebinKernel *kernel)
 {
     uint32_t index = VEC_LAST(*funcs);
-    *kernel = (ZebinKernel){.info = *c->module->funcs.data[index]->kernel, .num_regs = NUM_REGS};
+    *kernel = (ZebinKernel){.info = *c->module->funcs.data[index]->kernel,
+                            .num_regs = MAX(num_regs, USUAL_REGS)};
     VEC_EACH (func, *funcs) {
         const FuncCode *code =
             compile_func(c, *func, lanes, num_regs, *func == index ? kernel : NULL);
@@ -190,10 +199,10 @@ static unsigned widest_lanes(const Compiler *c, uint32_t index)
 {
     const uint32_t *size = c->module->funcs.data[index]->kernel->required_group_size;
     uint64_t group_size = size[0] ? (uint64_t)size[0] * size[1] * size[2] : UINT32_MAX;
-    unsigned lanes = MAX_LANES;
+    unsigned lanes = c->caps->max_lanes;
     while (lanes > c->caps->min_lanes &&
            (group_size <= lanes / 2 ||
-            c->pressure[index] * lanes * 4 > (NUM_REGS - OVERHEAD_REGS) * c->caps->reg_bytes))
+            c->pressure[index] * lanes * 4 > (USUAL_REGS - OVERHEAD_REGS) * c->caps->reg_bytes))
         lanes /= 2;
     return lanes;
 }
@@ -203,26 +212,51 @@ static void choose_and_compile(Compiler *c, const FuncList *funcs, ZebinKernel *
     const IrFunc *fn = c->module->funcs.data[VEC_LAST(*funcs)];
     const DebugOptions *debug = &c->job->debug;
     unsigned required = fn->kernel->required_lanes, forced = required ? required : debug->simd;
-    if (required && (!is_pow2(required) || required < c->caps->min_lanes || required > MAX_LANES))
+    if (required &&
+        (!is_pow2(required) || required < c->caps->min_lanes || required > c->caps->max_lanes))
         diag_fatal(c->job, fn->line, "this device has no sub-groups of %u work-items", required);
-    unsigned widest = is_pow2(forced) ? MIN(MAX(forced, c->caps->min_lanes), MAX_LANES)
+    unsigned widest = is_pow2(forced) ? MIN(MAX(forced, c->caps->min_lanes), c->caps->max_lanes)
                                       : widest_lanes(c, VEC_LAST(*funcs));
     for (unsigned lanes = widest; lanes >= (required ? required : c->caps->min_lanes); lanes /= 2) {
-        bool may_spill = forced || debug->spill || lanes == c->caps->min_lanes;
-        for (unsigned regs = debug->spill ? FORCED_SPILL_REGS : NUM_REGS; regs <= NUM_REGS;
+        bool is_last = forced || debug->spill || lanes == c->caps->min_lanes;
+        bool has_more_regs = c->caps->max_regs > USUAL_REGS && !debug->spill;
+        for (unsigned regs = debug->spill ? FORCED_SPILL_REGS : USUAL_REGS; regs <= USUAL_REGS;
              regs += FORCED_SPILL_STEP)
-            if (try_compile(c, funcs, lanes, regs, may_spill, kernel))
+            if (try_compile(c, funcs, lanes, regs, is_last && !has_more_regs, kernel))
                 return;
+        /* Twice the registers leave room for half the threads, which still beats spilling. */
+        if (is_last && has_more_regs &&
+            try_compile(c, funcs, lanes, c->caps->max_regs, true, kernel))
+            return;
     }
     diag_fatal(c->job, fn->line,
                "'%s' needs more private memory than the device's %u KiB for each work-item",
                fn->name, MAX_SCRATCH_BYTES / 1024 / (required ? required : c->caps->min_lanes));
 }
 
+/* An immediate ends its instruction. From Xe on, one of 64 bits has its low dword last. */
+static void add_relocation(Compiler *c, ZebinKernel *kernel, const CodeFixup *fixup,
+                           uint32_t offset)
+{
+    Arena *arena = &c->job->arena;
+    uint32_t last_dword = offset + GEN_INST_BYTES - 4;
+    if (gen_type_bytes(fixup->inst.src[0].type) < 8) {
+        VEC_PUSH(
+            arena, kernel->code.relocations,
+            {fixup->is_high ? ZEBIN_ADDRESS_HIGH : ZEBIN_ADDRESS_LOW, last_dword, fixup->detail});
+    } else if (c->caps->has_swsb) {
+        VEC_PUSH(arena, kernel->code.relocations, {ZEBIN_ADDRESS_LOW, last_dword, fixup->detail});
+        VEC_PUSH(arena, kernel->code.relocations,
+                 {ZEBIN_ADDRESS_HIGH, last_dword - 4, fixup->detail});
+    } else {
+        VEC_PUSH(arena, kernel->code.relocations,
+                 {ZEBIN_ADDRESS_64, last_dword - 4, fixup->detail});
+    }
+}
+
 /* The kernel comes first, and its callees follow inside its symbol. */
 static void link_kernel(Compiler *c, const FuncList *funcs, ZebinKernel *kernel)
 {
-    Arena *arena = &c->job->arena;
     Buffer bytes = c->code[VEC_LAST(*funcs)]->bytes;
     for (uint32_t i = funcs->len - 1; i--;) {
         FuncCode *code = c->code[funcs->data[i]];
@@ -236,8 +270,7 @@ static void link_kernel(Compiler *c, const FuncList *funcs, ZebinKernel *kernel)
                 fixup->inst.jip = (int32_t)(c->code[fixup->detail]->start - offset);
                 gen_encode(c->caps, &fixup->inst, false, bytes.data + offset);
             } else {
-                VEC_PUSH(arena, kernel->code.relocations,
-                         {ZEBIN_ADDRESS_64, offset + GEN_INST_BYTES - 8, fixup->detail});
+                add_relocation(c, kernel, fixup, offset);
             }
         }
     }
@@ -254,7 +287,7 @@ static const char *explain_width(const Compiler *c, uint32_t index)
     if (info->required_lanes || is_pow2(c->job->debug.simd))
         return info->required_lanes ? "The kernel requires this sub-group size."
                                     : "CRULLER_DEBUG forces the width.";
-    if (lanes == MAX_LANES)
+    if (lanes == c->caps->max_lanes)
         return "The widest that the device has, and nothing spills.";
     if (size[0] && (uint64_t)size[0] * size[1] * size[2] <= lanes)
         return "One thread of this width holds the whole of the required work-group.";
@@ -271,8 +304,7 @@ static void take_notes(const Compiler *c, const FuncList *funcs, const ZebinKern
 {
     uint32_t index = VEC_LAST(*funcs);
     KernelNotes notes = {kernel->info.name, c->module->funcs.data[index]->line,
-                         MIN(c->code[index]->num_regs, kernel->num_regs),
-                         explain_width(c, index)};
+                         MIN(c->code[index]->num_regs, kernel->num_regs), explain_width(c, index)};
     for (uint32_t i = funcs->len; i--;) {
         const FuncCode *code = c->code[funcs->data[i]];
         VEC_EACH (mark, code->marks) {
@@ -327,10 +359,29 @@ static void add_segments(Compiler *c, const DataLayout *data)
     }
 }
 
+/* Two threads of a group on fused EUs share one instruction pointer: each runs the blocks that the
+ * other needs, unmasked instructions included. That does no harm while uniform values are the same
+ * in both, so whatever may differ from thread to thread is taken to vary. Stores are masked too. */
+static void vary_between_threads(Compiler *c, const IrFunc *fn, bool *varying)
+{
+    bool may_spread = false;
+    for (Value v = 1; v < fn->num_insts; v++) {
+        const IrInst *inst = &fn->insts[v];
+        bool differs = inst->op == IR_BALLOT || inst->op == IR_SHUFFLE ||
+                       (inst->op == IR_LOAD && inst->flags & IR_VOLATILE);
+        may_spread |= differs && !varying[v];
+        varying[v] |= differs || inst->op == IR_STORE;
+    }
+    if (may_spread)
+        ir_spread_varying(&c->job->scratch, fn, varying);
+}
+
 static void analyse(Compiler *c, uint32_t index)
 {
     const IrFunc *fn = c->module->funcs.data[index];
     bool *varying = ir_find_varying(&c->job->scratch, fn);
+    if (c->caps->has_fused_eus)
+        vary_between_threads(c, fn, varying);
     c->varying[index] = varying;
     c->pressure[index] = ir_estimate_pressure(&c->job->scratch, fn, varying, c->pressure);
     for (const IrInst *inst = fn->insts; inst < fn->insts + fn->num_insts; inst++) {

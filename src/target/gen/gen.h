@@ -7,7 +7,6 @@
 
 enum { GEN_MAX_GROUP_SIZE = 256 };
 
-/* NULL for a core that the back end cannot compile for. */
 const TargetDesc *gen_target_desc(const GenCaps *caps);
 
 /* Takes an optimised module, and appends its zebin to an empty buffer. */

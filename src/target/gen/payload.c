@@ -3,7 +3,7 @@
  * one that starts in its fixed place, so it is free again after its last use. */
 #include "target/gen/select.h"
 
-enum { MAX_SAMPLERS = 16, MAX_SURFACES = 240, SCRATCH_BASE_MASK = ~1023, MAX_PAYLOAD_REGS = 96 };
+enum { MAX_SAMPLERS = 16, MAX_SURFACES = 240, CROSS_THREAD_ALIGN = 32, MAX_PAYLOAD_REGS = 96 };
 
 struct Payload {
     uint32_t size;
@@ -55,7 +55,7 @@ static Arg of_dimension(Selector *s, ZebinArgType type, unsigned dimension)
     return scalar_at(s, find_or_add(s, type, 0, 12, 4)->offset + 4 * dimension, GEN_D);
 }
 
-static Arg address_of(Selector *s, ZebinArgType type, uint32_t arg)
+Arg payload_address(Selector *s, ZebinArgType type, uint32_t arg)
 {
     unsigned bytes = s->f->module->pointer_bytes;
     return scalar_at(s, find_or_add(s, type, arg, bytes, bytes)->offset, unsigned_type(bytes));
@@ -118,12 +118,13 @@ Arg payload_lane_ids(Selector *s)
                          .lanes = 8,
                          .no_mask = true,
                          .updates = true});
-    if (s->f->num_parts > 1)
+    if (s->f->lanes > 16)
         gen_emit(s, (Op){.op = GEN_ADD,
-                         .dst = second,
+                         .dst = s->f->num_parts > 1 ? second : field_of(ids, GEN_UW, 32),
                          .src = {ids, imm_arg(GEN_UW, 16)},
                          .lanes = 16,
-                         .no_mask = true});
+                         .no_mask = true,
+                         .updates = s->f->num_parts == 1});
     return ids;
 }
 
@@ -147,8 +148,10 @@ static Arg global_id(Selector *s, unsigned dimension)
 /* Each lane's frame lies whole in the thread's scratch space, after the spills. */
 static Arg frame(Selector *s)
 {
-    Arg scratch = gen_emit_new(s, GEN_AND, GEN_UD, header_dword(5),
-                               imm_arg(GEN_UD, (uint32_t)SCRATCH_BASE_MASK));
+    Arg scratch = s->f->caps->has_lsc
+                      ? gen_scalar_constant(s, GEN_UD, 0)
+                      : gen_emit_new(s, GEN_AND, GEN_UD, header_dword(SCRATCH_BASE_DWORD),
+                                     imm_arg(GEN_UD, (uint32_t)SCRATCH_BASE_MASK));
     Arg base = gen_new_reg(s, GEN_UD, false);
     gen_emit(s, (Op){.op = GEN_ADD,
                      .dst = base,
@@ -191,7 +194,7 @@ static Arg system_value(Selector *s, unsigned sysval)
     case SYSVAL_WORK_DIM: return payload_of_arg(s, ZEBIN_ARG_WORK_DIMENSIONS, 0);
     case SYSVAL_LANES: return imm_arg(GEN_D, s->f->lanes);
     case SYSVAL_LANE: return payload_lane_ids(s);
-    case SYSVAL_PRINTF_BUFFER: return address_of(s, ZEBIN_ARG_PRINTF_BUFFER, 0);
+    case SYSVAL_PRINTF_BUFFER: return payload_address(s, ZEBIN_ARG_PRINTF_BUFFER, 0);
     case SYSVAL_CONSTANT_DATA: return segment_address(s, SEGMENT_CONSTANT);
     case SYSVAL_GLOBAL_DATA: return segment_address(s, SEGMENT_GLOBAL);
     default: return frame(s);
@@ -207,12 +210,14 @@ Arg payload_leaf(Selector *s, Value v)
     if (arg->kind == ARG_VALUE)
         return argument_bytes(s, value_entry(s, inst->imm)->offset + inst->flags,
                               natural_type(inst->type));
+    if (arg->kind == ARG_SAMPLER && !s->f->caps->has_sampler)
+        return payload_of_arg(s, ZEBIN_ARG_SAMPLER_ADDRESS, inst->imm);
     if (arg->kind != ARG_POINTER)
         diag_fatal(s->f->job, s->line, "this device cannot compute with the image or sampler '%s'",
                    arg->name);
     if (inst->op == IR_ARG_BYTES)
         return payload_of_arg(s, ZEBIN_ARG_BUFFER_OFFSET, inst->imm);
-    return retype(address_of(s, ZEBIN_ARG_BY_POINTER, inst->imm), natural_type(inst->type));
+    return retype(payload_address(s, ZEBIN_ARG_BY_POINTER, inst->imm), natural_type(inst->type));
 }
 
 unsigned payload_surface(Selector *s, uint32_t arg)
@@ -310,6 +315,8 @@ void payload_finish(Selector *s)
             VEC_PUSH(s->arena, operands,
                      {payload->regs.data[i], MACH_DEF | MACH_FIXED, ROLE_NONE,
                       reg_bytes + dimensions * id_bytes + i * reg_bytes});
+    f->cross_thread_bytes = align_up32(payload->size, CROSS_THREAD_ALIGN);
+    f->cross_thread_regs = payload->regs.len;
     MachInst head = {.flags = MACH_PINNED,
                      .data = gen_add_template(s, (Template){.kind = TEMPLATE_NOTHING})};
     f->entry = mach_insert(&f->mach, mach_next(&f->mach, 0), head, operands.data, operands.len);

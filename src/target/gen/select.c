@@ -346,7 +346,7 @@ static void select_body(Walk *w)
 static void end_thread(Selector *s)
 {
     Arg header = whole_header();
-    header.vreg = SPARE_REG;
+    header.vreg = s->f->num_regs - 1;
     gen_emit(s, (Op){.op = GEN_MOV,
                      .dst = header,
                      .src = {whole_header()},
@@ -402,7 +402,7 @@ void gen_select(GenFunc *f)
         gen_emit(s, (Op){.op = GEN_OR,
                          .dst = control,
                          .src = {control, imm_arg(GEN_UW, f->float_mode)},
-                         .options = GEN_OPT_SWITCH,
+                         .options = f->caps->has_swsb ? 0 : GEN_OPT_SWITCH,
                          .has_effect = true});
     }
     gen_open_scope(s, MACH_SCOPE, 0);

@@ -94,7 +94,7 @@ typedef struct Selector {
     VEC(uint32_t) scopes; /* serial numbers */
     uint32_t num_scopes;
     VEC(Cached) cache;
-    uint32_t barrier_header, sampler_headers[NUM_CHANNEL_MASKS];
+    uint32_t barrier_header, typed_header, sampler_headers[NUM_CHANNEL_MASKS];
     Arg *params;
     Arg lane_ids;
     Payload *payload;
@@ -110,6 +110,7 @@ GenOperand gen_operand(Arg arg, bool is_dst);
 MachRef gen_emit(Selector *s, Op op);
 Arg gen_emit_new(Selector *s, GenOpcode op, GenType type, Arg a, Arg b); /* varying if a or b is */
 void gen_move(Selector *s, Arg to, Arg from);
+Arg gen_pack(Selector *s, Arg to, Arg low, Arg high); /* two dwords into a qword */
 MachRef gen_mark(Selector *s, MachKind kind, uint32_t label);
 void gen_open_scope(Selector *s, MachKind kind, uint32_t label);
 void gen_close_scope(Selector *s);
@@ -136,6 +137,7 @@ Arg gen_read_mask(Selector *s, Value v); /* a dword of 0 or -1 */
 void gen_select_boolean(Selector *s, Value v);
 
 void gen_select_alu(Selector *s, Value v);
+Arg gen_multiply(Selector *s, GenType type, Arg x, Arg y); /* of sources of up to 32 bits */
 void gen_select_lanes(Selector *s, Value v);
 void gen_select_memory(Selector *s, Value v);
 void gen_select_image(Selector *s, Value v);
@@ -158,6 +160,7 @@ void payload_begin(Selector *s);
 void payload_finish(Selector *s);
 Arg payload_leaf(Selector *s, Value v); /* PARAM, ARG_BYTES or SYSVAL */
 Arg payload_of_arg(Selector *s, ZebinArgType type, uint32_t arg);
+Arg payload_address(Selector *s, ZebinArgType type, uint32_t arg);
 unsigned payload_surface(Selector *s, uint32_t arg);
 unsigned payload_sampler(Selector *s, Value sampler);
 Arg payload_lane_ids(Selector *s);

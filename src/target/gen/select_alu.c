@@ -23,7 +23,7 @@ static unsigned exact_extensions(GenType type)
 static void define(Selector *s, Value v, GenType type, Op op)
 {
     op.dst = gen_result(s, v, type);
-    if (op.src[2].file && !op.dst.stride && !s->f->caps->has_align1_ternary)
+    if (op.src[2].file && !op.dst.stride && !s->f->caps->has_aligned_regions)
         s->f->mach.vregs.data[op.dst.vreg].align = THREE_SOURCE_ALIGN;
     gen_emit(s, op);
     if (type == GEN_F && op.op != GEN_SEL)
@@ -59,7 +59,8 @@ static void math(Selector *s, Value v, GenMathFunction function, GenType type)
     Op op = {
         .op = GEN_MATH, .function = function, .src = {gen_read(s, inst->args[0], type, takes)}};
     if (inst->num_args > 1)
-        op.src[1] = gen_read(s, inst->args[1], type, takes | TAKES_IMMEDIATE);
+        op.src[1] = gen_read(s, inst->args[1], type,
+                             takes | (s->f->caps->has_math_immediates ? TAKES_IMMEDIATE : 0));
     define(s, v, type, op);
 }
 
@@ -79,19 +80,56 @@ static Arg as_dword(Selector *s, Arg x)
     return gen_type_bytes(x.type) < 4 ? gen_emit_new(s, GEN_MOV, lane_type(x.type), x, none) : x;
 }
 
-/* Multiplies sources of up to 32 bits. The narrower must be second, and a word there is faster. */
-static Arg multiply(Selector *s, GenType type, Arg x, Arg y)
+/* The high dword of the product of two dwords of one type. */
+static Arg multiply_high(Selector *s, Arg x, Arg y)
 {
+    if (s->f->caps->has_dword_mul)
+        return field_of(gen_multiply(s, x.type == GEN_D ? GEN_Q : GEN_UQ, x, y), x.type, 4);
+    if (y.file == ARG_IMMEDIATE)
+        y = gen_scalar_constant(s, y.type, y.imm);
+    Arg high = gen_new_reg(s, x.type, x.stride || y.stride);
+    gen_emit(s, (Op){.op = GEN_MACH, .dst = high, .src = {x, y}, .kind = TEMPLATE_MULTIPLY_HIGH});
+    return high;
+}
+
+/* Two products with a word each, and their sum in the high words: fewer instructions than by way of
+ * the accumulator, which takes one register at a time. */
+static Arg multiply_by_words(Selector *s, GenType type, Arg x, Arg y)
+{
+    bool is_known = y.file == ARG_IMMEDIATE;
+    Arg low =
+        gen_emit_new(s, GEN_MUL, type, x, is_known ? imm_arg(GEN_UW, y.imm) : retype(y, GEN_UW));
+    Arg high = gen_emit_new(s, GEN_MUL, type, x,
+                            is_known ? imm_arg(GEN_UW, y.imm >> 16) : field_of(y, GEN_UW, 2));
+    Arg upper = field_of(low, GEN_UW, 2);
+    gen_emit(
+        s,
+        (Op){.op = GEN_ADD, .dst = upper, .src = {upper, retype(high, GEN_UW)}, .updates = true});
+    return low;
+}
+
+/* The narrower source must be second, and a word there is faster. */
+Arg gen_multiply(Selector *s, GenType type, Arg x, Arg y)
+{
+    bool has_dword_mul = s->f->caps->has_dword_mul;
     if (gen_type_bytes(type) == 8) {
         x = as_dword(s, x);
-        return gen_emit_new(s, GEN_MUL, type, x, as_dword(s, y));
+        y = as_dword(s, y);
+        if (has_dword_mul)
+            return gen_emit_new(s, GEN_MUL, type, x, y);
+        GenType half = type == GEN_Q ? GEN_D : GEN_UD;
+        Arg high = multiply_high(s, retype(x, half), retype(y, half));
+        return gen_pack(s, gen_new_reg(s, type, high.stride), gen_multiply(s, half, x, y), high);
     }
     if (y.file != ARG_IMMEDIATE && gen_type_bytes(x.type) < gen_type_bytes(y.type))
         return gen_emit_new(s, GEN_MUL, type, y, x);
     if (y.file == ARG_IMMEDIATE &&
         (y.imm <= UINT16_MAX || sign_extend(y.imm, 16) == sign_extend(y.imm, 32)))
         y.type = y.imm <= UINT16_MAX ? GEN_UW : GEN_W;
-    return gen_emit_new(s, GEN_MUL, type, gen_type_bytes(y.type) == 4 ? as_dword(s, x) : x, y);
+    if (gen_type_bytes(y.type) < 4)
+        return gen_emit_new(s, GEN_MUL, type, x, y);
+    x = as_dword(s, x);
+    return has_dword_mul ? gen_emit_new(s, GEN_MUL, type, x, y) : multiply_by_words(s, type, x, y);
 }
 
 /* One half of a 64-bit operand; a high half that is zero is ARG_UNSET. */
@@ -123,18 +161,18 @@ static void multiply_wide(Selector *s, Value v)
     Arg src[2];
     if (is_signed_dword(gen_view(s, x)) && is_signed_dword(gen_view(s, y))) {
         read_pair(s, v, GEN_Q, TAKES_STRIDE | TAKES_EXTENDED, src);
-        s->values[v].arg = multiply(s, GEN_Q, src[0], src[1]);
+        s->values[v].arg = gen_multiply(s, GEN_Q, src[0], src[1]);
         return;
     }
     src[0] = half_of(s, x, false, 0);
     src[1] = half_of(s, y, false, TAKES_IMMEDIATE);
     Arg x_high = half_of(s, x, true, 0), y_high = half_of(s, y, true, TAKES_IMMEDIATE);
-    Arg first = x_high.file ? multiply(s, GEN_UD, x_high, src[1]) : none;
-    Arg second = y_high.file ? multiply(s, GEN_UD, src[0], y_high) : none;
+    Arg first = x_high.file ? gen_multiply(s, GEN_UD, x_high, src[1]) : none;
+    Arg second = y_high.file ? gen_multiply(s, GEN_UD, src[0], y_high) : none;
     Arg cross = !first.file    ? second
                 : !second.file ? first
                                : gen_emit_new(s, GEN_ADD, GEN_UD, first, second);
-    Arg result = multiply(s, GEN_UQ, src[0], src[1]), high = field_of(result, GEN_UD, 4);
+    Arg result = gen_multiply(s, GEN_UQ, src[0], src[1]), high = field_of(result, GEN_UD, 4);
     if (cross.file)
         gen_emit(s, (Op){.op = GEN_ADD, .dst = high, .src = {high, cross}, .updates = true});
     s->values[v].arg = result;
@@ -149,11 +187,10 @@ static void select_multiply(Selector *s, Value v)
         multiply_wide(s, v);
     } else if (inst->op == IR_IMUL) {
         read_pair(s, v, type, TAKES_STRIDE | TAKES_EXTENDED, src);
-        s->values[v].arg = retype(multiply(s, GEN_D, src[0], src[1]), type);
+        s->values[v].arg = retype(gen_multiply(s, GEN_D, src[0], src[1]), type);
     } else {
         read_pair(s, v, type, TAKES_STRIDE, src);
-        s->values[v].arg =
-            field_of(multiply(s, type == GEN_D ? GEN_Q : GEN_UQ, src[0], src[1]), type, 4);
+        s->values[v].arg = multiply_high(s, src[0], src[1]);
     }
 }
 
@@ -225,6 +262,10 @@ static void select_rotate(Selector *s, Value v)
         count = shift_count(s, inst->args[1], bits);
     if (count.file != ARG_IMMEDIATE)
         count = as_dword(s, count);
+    if (bits == 32 && gen_has_op(s->f->caps, GEN_ROL)) {
+        define(s, v, type, (Op){.op = GEN_ROL, .src = {x, count}});
+        return;
+    }
     Arg rest =
         count.file == ARG_IMMEDIATE
             ? imm_arg(GEN_UD, (bits - count.imm) & (MAX(bits, 32) - 1))
@@ -240,7 +281,8 @@ static void select_choice(Selector *s, Value v)
     bool swapped = is_constant(s, inst->args[1]);
     Value first = inst->args[1 + swapped], second = inst->args[2 - swapped];
     bool as_float = (inst->type == IR_F32 || inst->type == IR_F64) &&
-                    (has_modifiers(gen_view(s, first)) || has_modifiers(gen_view(s, second)));
+                    (has_modifiers(gen_view(s, first)) || has_modifiers(gen_view(s, second)) ||
+                     (inst->type == IR_F64 && !s->f->caps->has_int64));
     GenType type = as_float ? natural_type(inst->type) : int_type(inst->type, true);
     unsigned takes = TAKES_STRIDE | (as_float                        ? TAKES_MODIFIERS
                                      : ir_type_bits(inst->type) < 64 ? TAKES_EXTENDED
@@ -289,7 +331,15 @@ static Arg convert(Selector *s, Arg from, GenType to, bool saturates)
         retype(gen_new_reg(s, unsigned_type(MAX(gen_type_bytes(from.type), gen_type_bytes(to))),
                            from.stride),
                to);
-    gen_emit(s, (Op){.op = GEN_MOV, .dst = result, .src = {from}, .saturate = saturates});
+    Op op = {.op = GEN_MOV, .dst = result, .src = {from}, .saturate = saturates};
+    if (!s->f->caps->has_half && to == GEN_HF) {
+        op.op = GEN_F32TO16;
+        op.dst.type = GEN_UW;
+    } else if (!s->f->caps->has_half && from.type == GEN_HF) {
+        op.op = GEN_F16TO32;
+        op.src[0].type = GEN_UW;
+    }
+    gen_emit(s, op);
     return result;
 }
 
@@ -369,17 +419,14 @@ static Arg view_of(Selector *s, Value v)
 
 static void select_pack(Selector *s, Value v)
 {
-    Arg result = gen_result(s, v, GEN_UQ);
-    for (unsigned half = 0; half < 2; half++) {
-        Arg from = gen_read(s, inst_of(s, v)->args[half], GEN_UD,
-                            TAKES_STRIDE | TAKES_EXTENDED | TAKES_IMMEDIATE);
-        if (gen_type_bytes(from.type) == 1)
-            from = gen_read(s, inst_of(s, v)->args[half], GEN_UD, 0);
-        gen_emit(s, (Op){.op = GEN_MOV,
-                         .dst = field_of(result, GEN_UD, 4 * half),
-                         .src = {from},
-                         .updates = half});
+    Arg halves[2];
+    for (unsigned i = 0; i < 2; i++) {
+        halves[i] = gen_read(s, inst_of(s, v)->args[i], GEN_UD,
+                             TAKES_STRIDE | TAKES_EXTENDED | TAKES_IMMEDIATE);
+        if (gen_type_bytes(halves[i].type) == 1)
+            halves[i] = gen_read(s, inst_of(s, v)->args[i], GEN_UD, 0);
     }
+    gen_pack(s, gen_result(s, v, GEN_UQ), halves[0], halves[1]);
 }
 
 static void select_mad(Selector *s, Value v, GenType type)

@@ -110,8 +110,10 @@ static Arg combine(Selector *s, GenOpcode op, Arg x, Arg y)
 {
     bool inverted = y.negate;
     y.negate = false;
-    Arg copy = gen_emit_new(s, GEN_MOV, y.type, y, (Arg){0}), result = gen_new_flag(s);
-    copy.invert = inverted;
+    Arg copy = gen_emit_new(s, inverted ? GEN_NOT : GEN_MOV, y.type, y, (Arg){0}),
+        result = gen_new_flag(s);
+    if (x.negate && !s->f->caps->has_inverted_sources)
+        x = gen_emit_new(s, GEN_NOT, x.type, negated(x), (Arg){0});
     gen_emit(s, (Op){.op = op, .dst = result, .src = {x, copy}});
     return result;
 }

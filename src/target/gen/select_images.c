@@ -1,7 +1,7 @@
 /* Images, through the sampler and the typed data port. */
 #include "target/gen/select.h"
 
-enum { SAMPLER_MASK_OFFSET = 8, SAMPLER_MASK_SHIFT = 12, ALL_CHANNELS = 15 };
+enum { SAMPLER_MASK_OFFSET = 8, SAMPLER_MASK_SHIFT = 12, ALL_CHANNELS = 15, LANE_MASK_OFFSET = 28 };
 
 static uint32_t image_arg(const Selector *s, const IrInst *inst)
 {
@@ -10,6 +10,21 @@ static uint32_t image_arg(const Selector *s, const IrInst *inst)
         diag_fatal(s->f->job, inst->line,
                    "this device needs to know at compile time which image is meant");
     return handle->imm;
+}
+
+/* Without a sampler an image is read as memory. The driver passes its sizes less one. */
+static Arg flat_image_field(Selector *s, uint32_t arg, IrImageField field)
+{
+    if (field == IMAGE_FIELD_DATA)
+        return payload_address(s, ZEBIN_ARG_FLAT_IMAGE_BASE, arg);
+    Arg one = imm_arg(GEN_UD, 1);
+    Arg pitch =
+        gen_emit_new(s, GEN_ADD, GEN_UD, payload_of_arg(s, ZEBIN_ARG_FLAT_IMAGE_PITCH, arg), one);
+    if (field == IMAGE_FIELD_ROW_PITCH)
+        return pitch;
+    Arg height =
+        gen_emit_new(s, GEN_ADD, GEN_UD, payload_of_arg(s, ZEBIN_ARG_FLAT_IMAGE_HEIGHT, arg), one);
+    return gen_multiply(s, GEN_UQ, pitch, height);
 }
 
 static void select_info(Selector *s, Value v)
@@ -23,15 +38,16 @@ static void select_info(Selector *s, Value v)
         [IMAGE_FIELD_CHANNEL_TYPE] = ZEBIN_ARG_IMAGE_CHANNEL_TYPE,
     };
     const IrInst *inst = inst_of(s, v);
-    CHECK(s->f->job, inst->imm < COUNT_OF(fields));
-    s->values[v].arg = payload_of_arg(s, fields[inst->imm], image_arg(s, inst));
+    uint32_t arg = image_arg(s, inst);
+    s->values[v].arg = inst->imm < COUNT_OF(fields) ? payload_of_arg(s, fields[inst->imm], arg)
+                                                    : flat_image_field(s, arg, inst->imm);
 }
 
-/* The thread's header, with the channels that the sampler is to leave out. */
-static Arg sampler_header(Selector *s, unsigned channels)
+/* The thread's header with one dword changed. It is made once, and kept in `cached`. */
+static Arg header_with(Selector *s, uint32_t *cached, unsigned offset, uint32_t value)
 {
     Arg header;
-    if (!gen_recall(s, s->sampler_headers[channels], &header)) {
+    if (!gen_recall(s, *cached, &header)) {
         MachRef resume = s->before;
         s->before = s->prologue_end;
         header = gen_new_block(s, GEN_UD, 4);
@@ -40,15 +56,39 @@ static Arg sampler_header(Selector *s, unsigned channels)
                          .src = {whole_header()},
                          .lanes = 8,
                          .no_mask = true});
-        Arg mask = imm_arg(GEN_UD, (ALL_CHANNELS & ~channels) << SAMPLER_MASK_SHIFT);
         gen_emit(s, (Op){.op = GEN_MOV,
-                         .dst = as_scalar(field_of(header, GEN_UD, SAMPLER_MASK_OFFSET)),
-                         .src = {mask},
+                         .dst = as_scalar(field_of(header, GEN_UD, offset)),
+                         .src = {imm_arg(GEN_UD, value)},
                          .updates = true});
         s->before = resume;
-        s->sampler_headers[channels] = gen_remember_at(s, header, 0);
+        *cached = gen_remember_at(s, header, 0);
     }
     return header;
+}
+
+/* The sampler leaves out the channels that its header names. */
+static Arg sampler_header(Selector *s, unsigned channels)
+{
+    return header_with(s, &s->sampler_headers[channels], SAMPLER_MASK_OFFSET,
+                       (ALL_CHANNELS & ~channels) << SAMPLER_MASK_SHIFT);
+}
+
+static Arg typed_header(Selector *s)
+{
+    return s->f->caps->has_lod_zero
+               ? (Arg){0}
+               : header_with(s, &s->typed_header, LANE_MASK_OFFSET, UINT16_MAX);
+}
+
+/* Puts a level of detail of 0 among the parameters, where there is no message that implies it. */
+static void add_level_of_detail(Selector *s, Send *send)
+{
+    bool is_load = send->message.op == GEN_SAMPLE_LD_LZ;
+    Arg *lod = send->address + is_load;
+    memmove(lod + 1, lod, (send->num_address++ - is_load) * sizeof *lod);
+    *lod = gen_new_reg(s, GEN_UD, true);
+    gen_move(s, *lod, imm_arg(GEN_UD, 0));
+    send->message.op = is_load ? GEN_SAMPLE_LD : GEN_SAMPLE_L;
 }
 
 /* With nearest filtering and a border, the sampler rounds a coordinate just below 0 into the image.
@@ -111,6 +151,10 @@ static void select_read(Selector *s, Value v)
     for (uint32_t i = 1 + is_sampled; i < inst->num_args; i++)
         send.address[send.num_address++] =
             is_sampled ? sampler_coordinate(s, args[1], args[i]) : gen_read_packed(s, args[i]);
+    if (is_typed)
+        send.header = typed_header(s);
+    else if (!s->f->caps->has_lod_zero)
+        add_level_of_detail(s, &send);
     send.message.count = (uint8_t)send.num_address;
     gen_send(s, &send);
 }
@@ -119,7 +163,7 @@ static void select_write(Selector *s, Value v)
 {
     const IrInst *inst = inst_of(s, v);
     const Value *args = ir_args(s->fn, inst);
-    Send send = {.num_address = inst->num_args - 5, .num_data = 4};
+    Send send = {.header = typed_header(s), .num_address = inst->num_args - 5, .num_data = 4};
     send.message = (GenMessage){.kind = GEN_MSG_TYPED,
                                 .access = GEN_WRITE,
                                 .channels = ALL_CHANNELS,

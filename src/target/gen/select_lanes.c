@@ -36,7 +36,8 @@ static void select_shuffle(Selector *s, Value v)
     }
     Arg offsets = gen_emit_new(s, GEN_AND, GEN_UD, index, imm_arg(GEN_UD, f->lanes - 1));
     offsets = gen_emit_new(s, GEN_SHL, GEN_UD, offsets, imm_arg(GEN_UD, 2));
-    Arg result = gen_result(s, v, GEN_UD);
+    Arg result = gen_new_reg(s, GEN_UD, offsets.stride);
+    s->values[v].arg = retype(result, natural_type(inst->type));
     GenInst move = {
         .op = GEN_MOV,
         .exec_size = (uint8_t)(result.stride ? f->part_lanes : 1),

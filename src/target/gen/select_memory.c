@@ -5,10 +5,10 @@ enum {
     MAX_CHANNELS = 4,
     BLOCK_ADDRESS_OFFSET = 8,
     MAX_BLOCK_BYTES = 64,
-    BARRIER_ID_MASK = 0x8f000000
+    THREAD_COUNT_BYTE = 11, /* of r0, and of a barrier's header with the byte before it */
+    BARRIER_SKIPS_ENDED_THREADS = 0x100,
+    LSC_FENCE_DEVICE = 3 | 2 << 3, /* its scope, and invalidate the first cache */
 };
-
-static const Arg none;
 
 static GenMessage message_for(Selector *s, const IrInst *inst, GenAccess access)
 {
@@ -21,20 +21,51 @@ static GenMessage message_for(Selector *s, const IrInst *inst, GenAccess access)
         .surface =
             (uint8_t)(surface >= SURFACE_BUFFER  ? payload_surface(s, surface - SURFACE_BUFFER)
                       : surface == SURFACE_LOCAL ? GEN_SURFACE_LOCAL
-                                                 : GEN_SURFACE_STATELESS),
+                      : surface == SURFACE_PRIVATE && s->f->caps->has_lsc ? GEN_SURFACE_STATE
+                                                                          : GEN_SURFACE_STATELESS),
     };
+}
+
+/* Adds a small constant to an address. */
+static void emit_offset(Selector *s, Arg to, Arg from, unsigned addend)
+{
+    Arg amount = imm_arg(GEN_UD, addend);
+    if (gen_type_bytes(to.type) < 8 || s->f->caps->has_int64) {
+        gen_emit(s, (Op){.op = GEN_ADD, .dst = to, .src = {from, amount}});
+        return;
+    }
+    Arg low = retype(to, GEN_UD), carry = gen_new_reg(s, GEN_D, to.stride);
+    gen_emit(s, (Op){.op = GEN_ADD, .dst = low, .src = {retype(from, GEN_UD), amount}});
+    gen_emit(s, (Op){.op = GEN_CMP,
+                     .dst = retype(carry, GEN_UD),
+                     .src = {low, amount},
+                     .condition = GEN_COND_LT,
+                     .flag = gen_new_flag(s)});
+    gen_emit(s, (Op){.op = GEN_ADD,
+                     .dst = field_of(to, GEN_D, 4),
+                     .src = {field_of(from, GEN_D, 4), negated(carry)},
+                     .updates = true});
+}
+
+/* As long as the narrowest message takes a row to be. */
+static Arg new_scalar_row(Selector *s, GenType type)
+{
+    return as_scalar(gen_new_block(s, type, s->f->caps->min_lanes * MAX(gen_type_bytes(type), 4)));
 }
 
 /* A scalar at the start of a register, where a one-lane message finds it. */
 static Arg scalar_row(Selector *s, Value v, unsigned offset, unsigned addend)
 {
-    GenType type = lane_type(int_type(inst_of(s, v)->type, false));
-    Arg row = as_scalar(gen_new_block(s, type, gen_type_bytes(type) * (offset ? 1 : 8)));
-    Arg from = gen_read(s, v, int_type(inst_of(s, v)->type, false),
-                        TAKES_STRIDE | TAKES_ZERO_EXTENDED | (addend ? 0 : TAKES_IMMEDIATE));
-    gen_emit(s, (Op){.op = addend ? GEN_ADD : GEN_MOV,
-                     .dst = field_of(row, type, offset),
-                     .src = {from, addend ? imm_arg(GEN_UD, addend) : none}});
+    GenType bits = int_type(inst_of(s, v)->type, false), type = lane_type(bits);
+    Arg row = new_scalar_row(s, type), to = field_of(row, type, offset);
+    bool is_pair = type == GEN_UQ && !s->f->caps->has_int64;
+    Arg from = gen_read(s, v, bits,
+                        TAKES_STRIDE |
+                            (is_pair ? 0 : TAKES_ZERO_EXTENDED | (addend ? 0 : TAKES_IMMEDIATE)));
+    if (addend)
+        emit_offset(s, to, from, addend);
+    else
+        gen_emit(s, (Op){.op = GEN_MOV, .dst = to, .src = {from}});
     return row;
 }
 
@@ -46,18 +77,14 @@ static Arg address_row(Selector *s, Value address, unsigned offset, bool is_scal
         return gen_read_packed(s, address);
     GenType type = natural_type(inst_of(s, address)->type);
     Arg row = gen_new_reg(s, type, true);
-    gen_emit(s, (Op){.op = GEN_ADD,
-                     .dst = row,
-                     .src = {gen_read(s, address, type, TAKES_STRIDE), imm_arg(GEN_D, offset)}});
+    emit_offset(s, row, gen_read(s, address, type, TAKES_STRIDE), offset);
     return row;
 }
 
 static Arg result_row(Selector *s, Value v)
 {
     GenType type = natural_type(inst_of(s, v)->type);
-    s->values[v].arg = is_varying(s, v)
-                           ? gen_new_reg(s, type, true)
-                           : as_scalar(gen_new_block(s, type, 8 * MAX(gen_type_bytes(type), 4)));
+    s->values[v].arg = is_varying(s, v) ? gen_new_reg(s, type, true) : new_scalar_row(s, type);
     return s->values[v].arg;
 }
 
@@ -86,7 +113,8 @@ static unsigned load_block(Selector *s, Value v, const Value *components, unsign
     send.message.kind = GEN_MSG_UNALIGNED_BLOCK;
     send.message.block_bytes = (uint16_t)bytes;
     send.header =
-        scalar_row(s, inst->args[0], send.message.a64 ? 0 : BLOCK_ADDRESS_OFFSET, 4 * first);
+        scalar_row(s, inst->args[0],
+                   send.message.a64 || s->f->caps->has_lsc ? 0 : BLOCK_ADDRESS_OFFSET, 4 * first);
     send.results[0] = as_scalar(gen_new_block(s, natural_type(inst->type), bytes));
     gen_send(s, &send);
     for (unsigned i = 0; i < bytes / 4; i++)
@@ -102,8 +130,10 @@ static void select_load(Selector *s, Value v)
     unsigned count = ir_access_components(inst), first = 0;
     Value components[16];
     gen_find_components(s, v, components);
-    while (!is_varying(s, v) && count - first >= MAX_CHANNELS &&
-           access_surface(inst) != SURFACE_LOCAL)
+    /* A block message with a flat 32-bit address would add a base from its header. */
+    bool has_blocks =
+        access_surface(inst) >= SURFACE_BUFFER || ir_type_of(s->fn, inst->args[0]) == IR_I64;
+    while (has_blocks && !is_varying(s, v) && count - first >= MAX_CHANNELS)
         first += load_block(s, v, components, first, count - first);
     for (; first < count; first += MAX_CHANNELS) {
         Send send = {.message = message_for(s, inst, GEN_READ),
@@ -155,6 +185,8 @@ static void select_atomic(Selector *s, Value v)
         [ATOMIC_CMPXCHG] = GEN_ATOMIC_CMPXCHG,
     };
     const IrInst *inst = inst_of(s, v);
+    if (inst->type == IR_I64 && !s->f->caps->has_a64)
+        diag_fatal(s->f->job, s->line, "this device has no 64-bit atomics");
     Send send = {.message = message_for(s, inst, GEN_ATOMIC)};
     send.message.op = operations[inst->flags];
     send.message.data_bytes = (uint8_t)(ir_type_bits(inst->type) / 8);
@@ -180,11 +212,15 @@ void gen_select_memory(Selector *s, Value v)
 }
 
 /* Reading the fence's result makes the thread wait for it. */
-static void emit_fence(Selector *s)
+static void emit_fence(Selector *s, GenMessageKind kind, unsigned surface, unsigned control)
 {
-    Send send = {.message = {.kind = GEN_MSG_FENCE, .returns = true},
+    Send send = {.message = {.kind = (uint8_t)kind,
+                             .surface = (uint8_t)surface,
+                             .control = (uint8_t)control,
+                             .returns = true},
                  .header = whole_header(),
                  .is_scalar = true,
+                 .is_volatile = true,
                  .num_results = 1};
     send.results[0] = as_scalar(gen_new_block(s, GEN_UD, 4));
     gen_send(s, &send);
@@ -194,32 +230,61 @@ static void emit_fence(Selector *s)
                      .has_effect = true});
 }
 
+/* It names the group's barrier, or says how many threads signal it and how many wait. */
+static Arg barrier_header(Selector *s)
+{
+    const GenCaps *caps = s->f->caps;
+    Op op = {.op = GEN_AND,
+             .dst = gen_new_block(s, GEN_UD, 4),
+             .src = {header_dword(2), imm_arg(GEN_UD, caps->barrier_id_mask)},
+             .lanes = 8,
+             .no_mask = true};
+    if (caps->barrier_id_mask) {
+        MachRef ref = gen_emit(s, op);
+        s->f->mach.vregs.data[op.dst.vreg].remake = ref;
+        return op.dst;
+    }
+    Arg threads = field_of(header_dword(0), GEN_UB, THREAD_COUNT_BYTE);
+    Arg twice = gen_emit_new(s, GEN_MUL, GEN_UD, threads, imm_arg(GEN_UW, 0x101));
+    op.op = GEN_OR;
+    op.src[0] = gen_emit_new(s, GEN_SHL, GEN_UD, twice, imm_arg(GEN_UD, 16));
+    op.src[1].imm = caps->has_dataport ? 0 : BARRIER_SKIPS_ENDED_THREADS;
+    gen_emit(s, op);
+    return op.dst;
+}
+
 static void emit_barrier(Selector *s)
 {
     Send send = {.message.kind = GEN_MSG_BARRIER, .is_scalar = true};
     if (!gen_recall(s, s->barrier_header, &send.header)) {
         MachRef resume = gen_begin_invariant(s);
-        send.header = gen_new_block(s, GEN_UD, 4);
-        MachRef ref = gen_emit(s, (Op){.op = GEN_AND,
-                                       .dst = send.header,
-                                       .src = {header_dword(2), imm_arg(GEN_UD, BARRIER_ID_MASK)},
-                                       .lanes = 8,
-                                       .no_mask = true});
-        s->f->mach.vregs.data[send.header.vreg].remake = ref;
+        send.header = barrier_header(s);
         s->barrier_header = gen_end_invariant(s, resume, send.header);
     }
     gen_send(s, &send);
-    gen_emit(s,
-             (Op){.op = GEN_WAIT, .src = {arf_arg(GEN_ARF_NOTIFY, GEN_UD, 0)}, .has_effect = true});
+    if (s->f->caps->has_swsb)
+        gen_emit(s, (Op){.op = GEN_SYNC, .function = GEN_SYNC_BAR, .has_effect = true});
+    else
+        gen_emit(
+            s,
+            (Op){.op = GEN_WAIT, .src = {arf_arg(GEN_ARF_NOTIFY, GEN_UD, 0)}, .has_effect = true});
     s->f->kernel->num_barriers = 1;
 }
 
-/* Local memory keeps a thread's accesses in order by itself. */
+/* Before Gen11, local memory keeps a thread's accesses in order by itself. A barrier's fence need
+ * only reach the group, which shares its first cache. */
 void gen_select_sync(Selector *s, Value v)
 {
     const IrInst *inst = inst_of(s, v);
-    if (inst->imm & (IR_FENCE_GLOBAL | IR_FENCE_IMAGE))
-        emit_fence(s);
+    const GenCaps *caps = s->f->caps;
+    unsigned by_lsc =
+        !caps->has_lsc ? 0 : IR_FENCE_GLOBAL | (caps->has_dataport ? 0 : IR_FENCE_IMAGE);
+    if (inst->imm & IR_FENCE_LOCAL && caps->has_local_fence)
+        emit_fence(s, caps->has_lsc ? GEN_MSG_LSC_FENCE : GEN_MSG_FENCE, GEN_SURFACE_LOCAL, 0);
+    if (inst->imm & by_lsc)
+        emit_fence(s, GEN_MSG_LSC_FENCE, 0, inst->op == IR_BARRIER ? 0 : LSC_FENCE_DEVICE);
+    if (inst->imm & (IR_FENCE_GLOBAL | IR_FENCE_IMAGE) & ~by_lsc)
+        emit_fence(s, GEN_MSG_FENCE, 0, 0);
     if (inst->op == IR_BARRIER)
         emit_barrier(s);
     else

@@ -97,26 +97,30 @@ static void send_piece(Selector *s, Send *send, Piece *piece)
         .channel = (uint8_t)channel,
         .no_mask = send->is_scalar,
     };
-    /* The first payload is the header or the first address, and the second is all that follows. */
     Arg rows[2 * MAX_ROWS + 1] = {as_scalar(send->header)};
     unsigned num_rows = send->header.file != ARG_UNSET;
     for (unsigned i = 0; i < send->num_address + send->num_data; i++)
         rows[num_rows++] =
             i < send->num_address ? send->address[i] : send->data[i - send->num_address];
-    inst.src[0] = add_rows(s, piece, rows, 1, ROLE_SRC0);
-    if (num_rows > 1)
-        inst.src[1] = add_rows(s, piece, rows + 1, num_rows - 1, ROLE_SRC1);
+    /* LSC has its addresses in the first payload. The older messages have as little there as they
+     * can, since each payload's rows must lie side by side. */
+    unsigned num_first = !f->caps->has_split_send       ? num_rows
+                         : message->kind >= GEN_MSG_LSC ? num_rows - send->num_data
+                                                        : 1;
+    inst.src[0] = add_rows(s, piece, rows, num_first, ROLE_SRC0);
+    if (num_rows > num_first)
+        inst.src[1] = add_rows(s, piece, rows + num_first, num_rows - num_first, ROLE_SRC1);
     Arg targets[MAX_ROWS];
     inst.dst = add_results(s, piece, send, targets);
 
-    message->has_header = send->header.file;
     message->high_lanes = message->kind == GEN_MSG_TYPED && (channel & 8);
     GenMessageSize size = gen_message_size(f->caps, message);
     unsigned first_regs = size.header ? size.header : size.address / MAX(send->num_address, 1);
-    inst.send.src1_regs = (uint8_t)(size.header + size.address + size.data - first_regs);
+    if (message->kind < GEN_MSG_LSC)
+        inst.send.src1_regs = (uint8_t)(size.header + size.address + size.data - first_regs);
     CHECK(f->job, gen_encode_message(f->caps, message, &inst));
-    bool only_reads = message->access == GEN_READ && message->kind != GEN_MSG_FENCE &&
-                      send->num_results && !send->is_volatile;
+    gen_address_scratch(f->caps, message, &inst);
+    bool only_reads = message->access == GEN_READ && send->num_results && !send->is_volatile;
     MachInst head = {.flags = only_reads ? MACH_PURE | MACH_READS_MEMORY : MACH_ORDERED,
                      .data = gen_add_template(s, (Template){inst}),
                      .line = s->line};
@@ -127,13 +131,38 @@ static void send_piece(Selector *s, Send *send, Piece *piece)
             move_lanes(s, piece, lanes_of(piece, send->results[i]), targets[i], piece->first_lane);
 }
 
+/* The selector speaks of the older messages. */
+static void use_lsc(const GenCaps *caps, Send *send)
+{
+    GenMessage *message = &send->message;
+    switch (message->kind) {
+    case GEN_MSG_UNTYPED:
+    case GEN_MSG_BYTE_SCATTERED:
+        message->kind = is_pow2(message->channels + 1u) ? GEN_MSG_LSC : GEN_MSG_LSC_QUAD;
+        message->count = (uint8_t)__builtin_popcount(message->channels);
+        break;
+    case GEN_MSG_UNALIGNED_BLOCK:
+        message->kind = GEN_MSG_LSC_BLOCK;
+        send->address[send->num_address++] = send->header;
+        send->header = (Arg){0};
+        break;
+    case GEN_MSG_TYPED:
+        message->kind = caps->has_dataport ? GEN_MSG_TYPED : GEN_MSG_LSC_TYPED;
+        break;
+    }
+}
+
 void gen_send(Selector *s, Send *send)
 {
     GenFunc *f = s->f;
-    GenInst trial = {.op = GEN_SEND};
-    send->message.lanes = (uint8_t)(send->is_scalar ? 8 : f->part_lanes);
-    if (send->message.kind == GEN_MSG_TYPED || !gen_encode_message(f->caps, &send->message, &trial))
-        send->message.lanes = 8;
+    GenInst trial = {.op = GEN_SEND,
+                     .src[1].file = f->caps->has_split_send && send->num_data ? GEN_GRF : GEN_ARF};
+    if (f->caps->has_lsc)
+        use_lsc(f->caps, send);
+    send->message.has_header = send->header.file;
+    send->message.lanes = (uint8_t)(send->is_scalar ? f->caps->min_lanes : f->part_lanes);
+    if (!gen_encode_message(f->caps, &send->message, &trial))
+        send->message.lanes = f->caps->min_lanes;
     for (unsigned lane = 0; lane < (send->is_scalar ? 1 : f->lanes); lane += send->message.lanes) {
         Piece piece;
         piece.part = lane / f->part_lanes;

@@ -28,7 +28,8 @@ static Timing timing_of(const void *context, MachRef ref)
         return (Timing){issue, ALU_LATENCY + issue};
     if (!gen_send_dst_regs(&inst->send))
         return (Timing){issue, issue};
-    bool is_local = (inst->send.desc & 0xff) == GEN_SURFACE_LOCAL;
+    bool is_local = f->caps->has_lsc ? inst->send.sfid == GEN_SFID_SLM
+                                     : (inst->send.desc & 0xff) == GEN_SURFACE_LOCAL;
     return (Timing){issue, inst->send.sfid == GEN_SFID_SAMPLER ? SAMPLER_LATENCY
                            : is_local                          ? LOCAL_LATENCY
                                                                : MEMORY_LATENCY};

@@ -39,8 +39,8 @@ Arg gen_scalar_constant(Selector *s, GenType type, uint64_t bits)
 {
     GenType stored = lane_type(unsigned_type(gen_type_bytes(type)));
     Arg reg = gen_new_reg(s, stored, false);
-    MachRef ref =
-        gen_emit(s, (Op){.op = GEN_MOV, .dst = reg, .src = {gen_immediate(stored, bits)}});
+    Arg constant = s->f->caps->has_int64 ? gen_immediate(stored, bits) : imm_arg(stored, bits);
+    MachRef ref = gen_emit(s, (Op){.op = GEN_MOV, .dst = reg, .src = {constant}});
     s->f->mach.vregs.data[reg.vreg].remake = ref;
     return retype(reg, type);
 }
@@ -82,6 +82,8 @@ static bool is_acceptable(Arg view, GenType type, unsigned takes)
 Arg gen_read(Selector *s, Value v, GenType type, unsigned takes)
 {
     Arg view = gen_view(s, v);
+    if (!s->f->caps->has_inverted_sources)
+        takes &= ~(unsigned)TAKES_INVERTED;
     if (view.file == ARG_IMMEDIATE) {
         Arg constant = gen_immediate(type, view.imm);
         if ((takes & TAKES_IMMEDIATE) && gen_type_bytes(constant.type) < 8)
