@@ -162,13 +162,16 @@ static void read_symbols(Reader *r, const Section *s)
 {
     Elf_Data *data = table_of(r, s);
     GElf_Sym entry;
+    uint64_t *code_ends = NEW_ARRAY(&r->job->arena, uint64_t, r->num_sections);
     for (int i = 0; i < count_entries(r, data) && gelf_getsym(data, i, &entry); i++) {
         const char *name = elf_strptr(r->elf, s->header.sh_link, entry.st_name);
         if (!name)
             MALFORMED(r->job, "symbol %d has no name", i);
         Role role = r->roles[entry.st_shndx < r->num_sections ? entry.st_shndx : SHN_UNDEF];
-        if (role.kernel && entry.st_size && !strcmp(name, role.kernel->info.name))
-            role.contents->size = (uint32_t)MIN(role.contents->size, entry.st_size);
+        if ((role.kernel || role.kind == ZEBIN_FUNCTIONS) &&
+            GELF_ST_TYPE(entry.st_info) == STT_FUNC)
+            code_ends[entry.st_shndx] =
+                MAX(code_ends[entry.st_shndx], entry.st_value + entry.st_size);
         /* IGC counts the zeroes that follow a data section as part of it. */
         if (role.kind <= ZEBIN_GLOBALS && entry.st_size && entry.st_value >= role.contents->size) {
             entry.st_value -= role.contents->size;
@@ -180,6 +183,10 @@ static void read_symbols(Reader *r, const Section *s)
         VEC_PUSH(&r->job->arena, r->zebin->symbols,
                  {arena_strdup(&r->job->arena, name), role.kind, entry.st_value, entry.st_size});
     }
+    /* The padding starts after a section's last function. */
+    for (size_t i = 0; i < r->num_sections; i++)
+        if (code_ends[i])
+            r->roles[i].contents->size = (uint32_t)MIN(r->roles[i].contents->size, code_ends[i]);
 }
 
 static bool relocation_at(const Section *s, Elf_Data *data, int index, GElf_Rela *entry)

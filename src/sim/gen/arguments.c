@@ -230,6 +230,9 @@ static uint64_t launch_value(Patcher *p, const ZebinArg *entry)
     case ZEBIN_ARG_WORK_DIMENSIONS: return d->launch->work_dim;
     case ZEBIN_ARG_PRIVATE_BASE: return d->private_address;
     case ZEBIN_ARG_PRINTF_BUFFER: return share(p, d->launch->printf_buffer, "the buffer of printf");
+    case ZEBIN_ARG_IMPLICIT_ARGS:
+        return memory_map_add(&p->job->arena, &d->memory, implicit_args_of(&p->job->arena, d));
+    case ZEBIN_ARG_INLINE_SAMPLER: return (uint64_t)entry->sampler_index * SAMPLER_STATE_BYTES;
     case ZEBIN_ARG_CONST_BASE:
     case ZEBIN_ARG_GLOBAL_BASE: return section_value(d, entry);
     default:
@@ -295,6 +298,8 @@ void dispatch_bind_arguments(Job *job, Dispatch *d)
     d->cross_thread = arena_zalloc(arena, d->cross_thread_bytes);
     VEC_EACH (entry, kernel->payload)
         patch(&p, entry);
+    if (skips_implicit_args(d->program->zebin, kernel))
+        d->implicit_args = implicit_args_of(arena, d);
     memory_map_seal(&d->memory);
     if (d->local_bytes > d->code->caps->local_bytes)
         diag_fatal(job, 0, "%s needs %u bytes of local memory, and the device has %u",

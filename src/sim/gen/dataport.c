@@ -45,6 +45,8 @@ static const Region *region_at(const Request *r, uint64_t address)
     const MemoryMap *map = &t->group->dispatch->memory;
     if (r->message->surface == GEN_SURFACE_LOCAL)
         return &t->group->local_memory[is_near(&t->group->local_memory[1], address)];
+    if (!r->message->a64 && region_holds(&t->group->dispatch->implicit_args, address, 1))
+        return &t->group->dispatch->implicit_args;
     if (!r->message->a64 && (address < FIRST_NARROW_ADDRESS || !map->is_narrow))
         return is_near(&t->group->payload, address) ? &t->group->payload : &t->general_scratch;
     const Region *nearest = memory_map_nearest(map, address);

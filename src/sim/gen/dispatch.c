@@ -1,10 +1,6 @@
 /* Cuts a launch into groups and threads, and gives each thread its payload. */
 #include "sim/gen/dispatch.h"
 
-/* 32-bit stateless addresses. Every thread sees its own memory at them. r0.5 holds the second,
- * which later cores take as the number of a surface state. */
-enum { PAYLOAD_ADDRESS = 1 << 16, SCRATCH_ADDRESS = SCRATCH_SURFACE << 10 };
-
 /* The hardware ignores the high bits of a local address. IGC sets this one, to tell 0 from NULL. */
 enum { LOCAL_TAG = 1 << 28 };
 
@@ -97,22 +93,22 @@ void dispatch_init_group(const Dispatch *d, Group *group, uint8_t *memory)
                                           "local memory", .padding = d->launch->local_padding};
 }
 
-static void find_local_id(const Group *group, uint32_t item, uint32_t id[3])
+void find_local_id(const ZebinKernel *kernel, const uint32_t size[3], uint32_t item, uint32_t id[3])
 {
-    const uint32_t *order = group->dispatch->kernel->walk_order;
+    const uint32_t *order = kernel->walk_order;
     bool is_ordered = order[0] < 3 && order[1] < 3 && order[0] != order[1];
     unsigned first = is_ordered ? order[0] : 0, second = is_ordered ? order[1] : 1;
-    id[first] = item % group->size[first];
-    item /= group->size[first];
-    id[second] = item % group->size[second];
-    id[3 - first - second] = item / group->size[second];
+    id[first] = item % size[first];
+    item /= size[first];
+    id[second] = item % size[second];
+    id[3 - first - second] = item / size[second];
 }
 
 void dispatch_global_id(const Group *group, uint32_t thread, unsigned lane, size_t id[3])
 {
     const Dispatch *d = group->dispatch;
     uint32_t local[3];
-    find_local_id(group, thread * d->kernel->info.lanes + lane, local);
+    find_local_id(d->kernel, group->size, thread * d->kernel->info.lanes + lane, local);
     for (unsigned i = 0; i < 3; i++)
         id[i] = d->launch->global_offset[i] + group->id[i] * d->launch->local_size[i] + local[i];
 }
@@ -139,7 +135,7 @@ static void reshape(Group *group)
         has_packed_ids(d->kernel) ? 2 : align_up32(2 * lanes, d->code->caps->reg_bytes);
     for (uint32_t item = 0; item < group->num_items && d->kernel->per_thread.len; item++) {
         uint32_t id[3];
-        find_local_id(group, item, id);
+        find_local_id(d->kernel, group->size, item, id);
         uint8_t *ids = local_ids_of(group, item / lanes);
         for (uint32_t i = 0, at = item % lanes * 2; i < 3 && at < d->per_thread_bytes;
              at += row_bytes)
@@ -170,7 +166,9 @@ static void write_header(const Group *group, Thread *t)
     const GenCaps *caps = group->code->caps;
     bool counts_peers = group->code->model.barrier_counts_peers;
     uint32_t header[16] = {
-        [0] = caps->loads_own_payload ? PAYLOAD_ADDRESS : 0,
+        [0] = caps->loads_own_payload
+                  ? PAYLOAD_ADDRESS - (uint32_t)group->dispatch->implicit_args.size
+                  : 0,
         [1] = (uint32_t)group->id[0],
         [2] = counts_peers ? group->num_threads << 24 | t->index : BARRIER_NUMBER << 24,
         [4] = caps->loads_own_payload ? t->index : 0,

@@ -27,6 +27,14 @@ enum {
     BARRIER_NUMBER = 5, /* any that a header of zeroes or of poison does not have */
 };
 
+/* 32-bit stateless addresses. Every thread sees its own memory at them. r0.5 holds the second,
+ * which later cores take as the number of a surface state. */
+enum { PAYLOAD_ADDRESS = 1 << 16, SCRATCH_ADDRESS = SCRATCH_SURFACE << 10 };
+
+/* Where they precede the payload, a prologue skips them by adding this symbol to r0.0. */
+enum { IMPLICIT_ARGS_BYTES = 128 };
+#define IMPLICIT_ARGS_SYMBOL "__INTEL_PATCH_CROSS_THREAD_OFFSET_OFF_R0"
+
 struct Dispatch {
     const GenProgram *program;
     const ZebinKernel *kernel;
@@ -40,6 +48,7 @@ struct Dispatch {
     uint32_t num_surfaces;
     uint8_t samplers[MAX_SAMPLERS];
 
+    Region implicit_args; /* empty unless they precede the payload */
     uint8_t *cross_thread;
     uint32_t cross_thread_bytes, per_thread_bytes;
     uint32_t register_payload_bytes; /* of the cross-thread data, that a thread starts with */
@@ -62,6 +71,10 @@ void dispatch_prepare(Job *job, Dispatch *dispatch);
 /* The part of that which concerns the arguments. */
 void dispatch_bind_arguments(Job *job, Dispatch *dispatch);
 
+/* Adds what they point to, but not themselves, to the dispatch's memory. */
+Region implicit_args_of(Arena *arena, Dispatch *dispatch);
+bool skips_implicit_args(const Zebin *zebin, const ZebinKernel *kernel);
+
 /* The memory that a worker needs for a group and for a thread, and how it is divided. */
 size_t dispatch_group_bytes(const Dispatch *dispatch);
 size_t dispatch_thread_bytes(const Dispatch *dispatch);
@@ -71,4 +84,7 @@ void dispatch_start_group(Group *group, size_t index);
 /* The Thread is followed by the rest of its dispatch_thread_bytes. */
 void dispatch_start_thread(Group *group, Thread *t, uint32_t index);
 
+/* Of the work-item with that number in a group of that size. */
+void find_local_id(const ZebinKernel *kernel, const uint32_t size[3], uint32_t item,
+                   uint32_t id[3]);
 void dispatch_global_id(const Group *group, uint32_t thread, unsigned lane, size_t id[3]);

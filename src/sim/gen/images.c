@@ -56,13 +56,8 @@ void serve_typed(const Request *r)
     if (m->access == GEN_ATOMIC)
         thread_fault(r->thread, r->inst, WHOLE_THREAD,
                      "needs atomics on images, which the simulator lacks");
-    if (m->kind == GEN_MSG_TYPED) {
-        /* The message picks its half of the sixteen channels that the instruction lies in. */
-        unsigned first = m->high_lanes ? 8 : 0;
-        mask = (r->mask << r->inst->gen.channel % 16) >> first & 0xff;
-        if (r->header)
-            mask &= load32(r->header + 28) >> first;
-    }
+    if (r->header)
+        mask &= load32(r->header + 28) >> (m->high_lanes ? 8 : 0);
     Color colors[MAX_LANES];
     EACH_LANE (lane, mask) {
         int32_t at[3];
@@ -107,19 +102,31 @@ static unsigned sampled_channels(const Request *r)
     return channels;
 }
 
+/* Which of the message's parameters are the three coordinates. */
+static const uint8_t *coordinate_rows(const Request *r)
+{
+    static const uint8_t rows[][3] = {{0, 1, 2}, {1, 2, 3}, {0, 1, 3}, {0, 2, 3}};
+    switch (r->message->op) {
+    case GEN_SAMPLE:
+    case GEN_SAMPLE_LZ:
+    case GEN_SAMPLE_LD_LZ:
+    case GEN_SAMPLE_RESINFO: return rows[0];
+    case GEN_SAMPLE_L: return rows[1];
+    case GEN_SAMPLE_LD: return rows[2 + r->thread->group->code->model.load_has_lod_second];
+    default:
+        thread_fault(r->thread, r->inst, WHOLE_THREAD,
+                     "needs sampler operation %u, which the simulator lacks", r->message->op);
+    }
+}
+
 void serve_sampler(const Request *r)
 {
     const GenMessage *m = r->message;
     const Texture *image = image_of(r);
     uint32_t mask = r->mask & (uint32_t)low_mask(m->lanes);
     bool loads = m->op == GEN_SAMPLE_LD || m->op == GEN_SAMPLE_LD_LZ;
+    const uint8_t *rows = coordinate_rows(r);
     uint32_t sampler = loads || m->op == GEN_SAMPLE_RESINFO ? 0 : sampler_of(r);
-    uint8_t rows[3] = {0, 1, 2};
-    if (m->op == GEN_SAMPLE_L)
-        memcpy(rows, (uint8_t[]){1, 2, 3}, 3);
-    else if (m->op == GEN_SAMPLE_LD)
-        memcpy(rows, (uint8_t[]){0, r->thread->group->code->model.load_has_lod_second ? 2 : 1, 3},
-               3);
 
     Color colors[MAX_LANES];
     EACH_LANE (lane, mask) {

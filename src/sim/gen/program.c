@@ -35,9 +35,8 @@ static uint64_t symbol_address(Job *job, const GenProgram *program, const ZebinK
         return program->sections[symbol->section].address + symbol->offset;
     if (symbol->section == ZEBIN_KERNEL_CODE)
         return KERNEL_ADDRESS + symbol->offset;
-    /* Nothing precedes the cross-thread data in memory. */
-    if (!strcmp(symbol->name, "__INTEL_PATCH_CROSS_THREAD_OFFSET_OFF_R0"))
-        return 0;
+    if (!strcmp(symbol->name, IMPLICIT_ARGS_SYMBOL))
+        return kernel && kernel->has_stack_calls ? IMPLICIT_ARGS_BYTES : 0;
     if (kernel && !strcmp(symbol->name, "__INTEL_PER_THREAD_OFF"))
         return cross_thread_bytes(kernel) - inline_bytes(kernel);
     diag_fatal(job, 0, "the binary does not define the symbol '%s'", symbol->name);

@@ -27,6 +27,6 @@ const Surface *request_surface(const Request *request);
 /* The bytes of a row that has an element for each lane. */
 static inline unsigned request_row_bytes(const Request *request, unsigned element_bytes)
 {
-    return align_up32(request->message->lanes * element_bytes,
-                      request->thread->group->code->caps->reg_bytes);
+    const GenCaps *caps = request->thread->group->code->caps;
+    return MAX(request->message->lanes, caps->min_lanes) * element_bytes;
 }
