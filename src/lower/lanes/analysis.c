@@ -50,15 +50,15 @@ bool *lanes_find_varying(Arena *arena, const IrFunc *fn)
     return varying;
 }
 
-bool *lanes_find_group_varying(Arena *arena, const IrFunc *fn)
+bool *lanes_find_group_varying(Arena *arena, const IrFunc *fn, bool by_lane)
 {
     bool *varying = NEW_UNINIT(arena, bool, fn->num_insts);
     for (Value v = 0; v < fn->num_insts; v++) {
         const IrInst *inst = &fn->insts[v];
-        varying[v] = is_lane_source(inst) || inst->op == IR_ATOMIC || inst->op == IR_BALLOT ||
-                     inst->op == IR_SHUFFLE || inst->op == IR_ANY ||
+        varying[v] = (by_lane && is_lane_source(inst)) || inst->op == IR_ATOMIC ||
+                     inst->op == IR_BALLOT || inst->op == IR_SHUFFLE || inst->op == IR_ANY ||
                      (inst->op == IR_SYSVAL && inst->imm == SYSVAL_CHUNK) ||
-                     (inst->op == IR_LOAD && access_surface(inst) == SURFACE_PRIVATE);
+                     (is_load(inst) && access_surface(inst) == SURFACE_PRIVATE);
     }
     ir_spread_varying(arena, fn, varying);
     return varying;

@@ -7,8 +7,8 @@
  * construct. All chunks go through these together. */
 bool *lanes_find_group_level(Arena *arena, const IrFunc *fn);
 
-/* As ir_find_varying, for what may differ anywhere in the work-group. */
-bool *lanes_find_group_varying(Arena *arena, const IrFunc *fn);
+/* As ir_find_varying, for what may differ between chunks, or `by_lane` anywhere in the group. */
+bool *lanes_find_group_varying(Arena *arena, const IrFunc *fn, bool by_lane);
 
 typedef enum Certainty { STRIDE_UNKNOWN, STRIDE_LIKELY, STRIDE_EXACT } Certainty;
 
@@ -24,6 +24,11 @@ Stride *lanes_find_strides(Arena *arena, const IrFunc *fn, const bool *varying);
 static inline bool is_group_any(const IrInst *inst)
 {
     return inst->op == IR_GROUP_ANY;
+}
+
+static inline bool is_load(const IrInst *inst)
+{
+    return inst->op == IR_LOAD || inst->op == IR_LOAD_ROW || inst->op == IR_GATHER;
 }
 
 static inline bool is_jump(const IrInst *inst)

@@ -1,5 +1,5 @@
 /* A *region* is the code between two group-level instructions, and becomes a loop over the chunks.
- * What is the same for the whole group is computed outside those loops where it can be. Any other
+ * What is the same in every chunk is computed outside those loops where it can be. Any other
  * value that leaves its region is computed again if that is cheap, or else kept for each chunk. */
 #include "ir/rewrite.h"
 #include "lower/lanes/memory.h"
@@ -156,7 +156,7 @@ static bool is_outside(const Cutter *c, Value old)
            (ir_has(&c->old->insts[old], OP_FLOATS) && !c->group_varying[old]);
 }
 
-/* Emits what is the same for the whole group, and returns whether anything else is left. */
+/* Emits what is the same in every chunk, and returns whether anything else is left. */
 static bool hoist(Cutter *c, Value first, Value end)
 {
     bool is_rest = false, has_written = false;
@@ -164,9 +164,9 @@ static bool hoist(Cutter *c, Value first, Value end)
         const IrInst *inst = &c->old->insts[v];
         if (ir_has(inst, OP_FLOATS) || inst->op == IR_NOP)
             continue;
+        bool is_volatile = inst->op == IR_LOAD && (inst->flags & IR_VOLATILE);
         bool can_move = !c->group_varying[v] &&
-                        (ir_has(inst, OP_PURE) ||
-                         (inst->op == IR_LOAD && !has_written && !(inst->flags & IR_VOLATILE)));
+                        (ir_has(inst, OP_PURE) || (is_load(inst) && !has_written && !is_volatile));
         for (uint32_t i = 0; can_move && i < inst->num_args; i++)
             can_move = is_outside(c, inst->args[i]);
         has_written |= ir_has(inst, OP_WRITES | OP_OPENS);
@@ -390,7 +390,7 @@ void lanes_loop_over_chunks(IrModule *module, IrFunc *fn, LanePlan *plan)
         .old = &w.old,
         .plan = plan,
         .group_level = lanes_find_group_level(arena, &w.old),
-        .group_varying = lanes_find_group_varying(arena, &w.old),
+        .group_varying = lanes_find_group_varying(arena, &w.old, false),
         .varying = lanes_find_varying(arena, &w.old),
         .values = NEW_ARRAY(arena, ValueState, w.old.num_insts),
     };

@@ -37,5 +37,11 @@ void lanes_loop_over_chunks(IrModule *module, IrFunc *fn, LanePlan *plan);
 /* As ir_find_varying, for the result of either pass. */
 bool *lanes_find_varying(Arena *arena, const IrFunc *fn);
 
+/* Afterwards an access names a surface only to say whose memory it is: the workspace is private. */
+static inline bool is_in_global_memory(const IrInst *inst)
+{
+    return access_surface(inst) != SURFACE_PRIVATE && access_surface(inst) != SURFACE_LOCAL;
+}
+
 /* Reserves room, and returns its offset. */
 uint32_t lanes_reserve(const IrModule *module, LanePlan *plan, uint64_t bytes);

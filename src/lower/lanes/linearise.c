@@ -25,6 +25,7 @@ typedef struct Lineariser {
     const IrFunc *old;
     LaneMemory memory; /* holds the current mask */
     bool *varying, *group_varying, *group_level;
+    bool *is_used;
     bool *loses_lanes; /* by opener: some lanes jump past its END */
     Stride *strides;
     Value *twins;
@@ -39,7 +40,7 @@ static void find_varying(Lineariser *l, Arena *arena)
 {
     const IrFunc *fn = l->old;
     l->group_level = lanes_find_group_level(arena, fn);
-    l->group_varying = lanes_find_group_varying(arena, fn);
+    l->group_varying = lanes_find_group_varying(arena, fn, true);
     l->varying = NEW_ARRAY(arena, bool, fn->num_insts);
     bool chunks_part = false;
     for (Value v = 1; v < fn->num_insts; v++) {
@@ -349,6 +350,8 @@ static void visit_access(Lineariser *l, Value v)
         .has_uniform_address = !l->varying[address],
         .is_uniform = l->memory.plan->lanes == 1 ||
                       (!l->varying[v] && access_surface(inst) != SURFACE_PRIVATE),
+        .has_uniform_values = true,
+        .needs_result = l->is_used[v],
         .is_everyones = inst->op == IR_LOAD && !l->group_varying[v],
     };
     if (access.stride.certainty == STRIDE_EXACT)
@@ -356,8 +359,10 @@ static void visit_access(Lineariser *l, Value v)
     if (access_surface(inst) == SURFACE_FLAT && l->varying[address] &&
         l->memory.plan->has_small_buffers)
         find_base(l, address, &access);
-    for (uint32_t i = 1; i < inst->num_args; i++)
+    for (uint32_t i = 1; i < inst->num_args; i++) {
         access.values[i - 1] = rewrite_arg(l->r, v, i);
+        access.has_uniform_values &= !l->varying[ir_args(l->old, inst)[i]];
+    }
     lanes_access(&l->memory, &access);
     if (inst->op == IR_LOAD)
         rewrite_define_tuple(l->r, v, access.results);
@@ -403,6 +408,10 @@ void lanes_linearise(IrModule *module, IrFunc *fn, LanePlan *plan)
     l.twins = NEW_UNINIT(arena, Value, l.old->num_insts);
     l.vars = NEW_UNINIT(arena, uint32_t, l.old->num_insts);
     l.depth = NEW_UNINIT(arena, uint32_t, l.old->num_insts);
+    l.is_used = NEW_ARRAY(arena, bool, l.old->num_insts);
+    for (const IrInst *inst = l.old->insts; inst < l.old->insts + l.old->num_insts; inst++)
+        for (uint32_t i = 0; i < inst->num_args; i++)
+            l.is_used[ir_args(l.old, inst)[i]] = true;
     lanes_begin_memory(&l.memory);
     l.memory.mask = ir_const(l.b, IR_I1, 1);
     for (Value v = 1; v < l.old->num_insts; v++) {

@@ -11,6 +11,7 @@ typedef struct Piece {
     Value base, offset;
     int32_t step;
     Value *values; /* to store, or loaded */
+    Surface surface;
 } Piece;
 
 static unsigned bytes_of(IrType type)
@@ -53,7 +54,7 @@ static void emit_piece(Builder *b, IrOp op, const Piece *p, Value mask)
     IrInst head = {.op = (uint8_t)op,
                    .type = (uint8_t)p->type,
                    .flags = (uint16_t)p->step,
-                   .imm = ir_access(p->count, p->align)};
+                   .imm = ir_access(p->count, p->align) | p->surface << SURFACE_SHIFT};
     if (p->op == IR_LOAD) {
         ir_emit_tuple(b, head, args, count, p->count, p->values);
         return;
@@ -70,8 +71,14 @@ static void emit_row(Builder *b, const Piece *p, Value mask)
 
 static Piece dense_row(IrOp op, IrType type, Value address, Value *value)
 {
-    return (Piece){
-        op, type, 1, bytes_of(type), address, .step = (int32_t)bytes_of(type), .values = value};
+    return (Piece){op,
+                   type,
+                   1,
+                   bytes_of(type),
+                   address,
+                   .step = (int32_t)bytes_of(type),
+                   .values = value,
+                   .surface = SURFACE_PRIVATE};
 }
 
 Value lanes_load_row(Builder *b, IrType type, Value address)
@@ -101,9 +108,9 @@ typedef struct LaneLoop {
     Value label, lane, remaining;
 } LaneLoop;
 
-static Value row_address(const LaneMemory *m, unsigned row)
+static uint32_t row_offset(const LaneMemory *m, unsigned row)
 {
-    return lanes_workspace_at(m->b, m->rows + row * m->plan->lanes * MAX_LANE_BYTES);
+    return m->rows + row * m->plan->lanes * MAX_LANE_BYTES;
 }
 
 /* Narrow values are kept in rows of dwords. */
@@ -115,14 +122,16 @@ static IrType row_type(IrType type)
 static void put_row(const LaneMemory *m, unsigned row, Value value)
 {
     IrType type = ir_type_of(m->b->fn, value);
-    lanes_store_row(m->b, row_address(m, row),
+    lanes_store_row(m->b, lanes_workspace_at(m->b, row_offset(m, row)),
                     type == row_type(type) ? value : ir_convert(m->b, IR_ZEXT, IR_I32, value));
 }
 
 static Value element_address(const LaneMemory *m, const LaneLoop *loop, unsigned row, IrType type)
 {
-    return ir_binary(m->b, IR_IADD, row_address(m, row),
-                     ir_binary_imm(m->b, IR_SHL, loop->lane, log2_u64(bytes_of(row_type(type)))));
+    Value offset = ir_binary_imm(m->b, IR_SHL, loop->lane, log2_u64(bytes_of(row_type(type))));
+    return ir_binary_imm(m->b, IR_IADD,
+                         ir_binary(m->b, IR_IADD, lanes_workspace_at(m->b, 0), offset),
+                         row_offset(m, row));
 }
 
 static Value get_element(const LaneMemory *m, const LaneLoop *loop, unsigned row, IrType type)
@@ -142,10 +151,12 @@ static void set_element(const LaneMemory *m, const LaneLoop *loop, unsigned row,
 
 static Value take_row(const LaneMemory *m, unsigned row, IrType type)
 {
-    Value value = lanes_load_row(m->b, row_type(type), row_address(m, row));
+    Value value =
+        lanes_load_row(m->b, row_type(type), lanes_workspace_at(m->b, row_offset(m, row)));
     return type == row_type(type) ? value : ir_convert(m->b, IR_TRUNC, type, value);
 }
 
+/* The test is at the bottom, so an empty mask is skipped first. */
 static LaneLoop begin_lanes(const LaneMemory *m)
 {
     Builder *b = m->b;
@@ -153,10 +164,8 @@ static LaneLoop begin_lanes(const LaneMemory *m)
     Value bits = is_true(b, m->mask)
                      ? ir_const(b, IR_I64, low_mask(m->plan->lanes))
                      : ir_emit(b, (IrInst){.op = IR_BALLOT, .type = IR_I64}, &m->mask, 1);
+    ir_if(b, ir_binary_imm(b, IR_INE, bits, 0));
     loop.label = ir_loop(b, IR_UNROLL_NEVER, &bits, 1, &loop.remaining);
-    ir_if(b, ir_binary_imm(b, IR_IEQ, loop.remaining, 0));
-    ir_exit(b, loop.label, NULL, 0);
-    ir_end(b, NULL);
     loop.lane = ir_unary(b, IR_CTZ, loop.remaining);
     return loop;
 }
@@ -165,7 +174,11 @@ static void end_lanes(Builder *b, const LaneLoop *loop)
 {
     Value rest = ir_binary(b, IR_AND, loop->remaining,
                            ir_binary_imm(b, IR_IADD, loop->remaining, UINT64_MAX));
+    ir_if(b, ir_binary_imm(b, IR_IEQ, rest, 0));
+    ir_exit(b, loop->label, NULL, 0);
+    ir_end(b, NULL);
     ir_continue(b, loop->label, &rest, 1);
+    ir_end(b, NULL);
     ir_end(b, NULL);
 }
 
@@ -181,7 +194,9 @@ static void lane_by_lane(const LaneMemory *m, const Piece *p)
         elements[i] = get_element(m, &loop, i, p->type);
     Value address =
         address_at(b, p->base, get_element(m, &loop, QUAD, ir_type_of(b->fn, p->offset)));
-    emit_piece(b, p->op, &(Piece){p->op, p->type, p->count, p->align, address, .values = elements},
+    emit_piece(b, p->op,
+               &(Piece){p->op, p->type, p->count, p->align, address, .values = elements,
+                        .surface = p->surface},
                NO_VALUE);
     for (unsigned i = 0; p->op == IR_LOAD && i < p->count; i++)
         set_element(m, &loop, i, elements[i]);
@@ -202,7 +217,7 @@ static void gather_narrow(const LaneMemory *m, const Piece *p)
     Value aligned = ir_binary_imm(b, IR_AND, offset, ~UINT64_C(3));
     emit_piece(b, IR_GATHER,
                &(Piece){IR_LOAD, IR_I32, 1, 4, ir_binary(b, IR_ISUB, p->base, skew), aligned,
-                        .values = &dword},
+                        .values = &dword, .surface = p->surface},
                m->mask);
     Value shift = ir_binary_imm(b, IR_SHL, ir_resize(b, IR_I32, offset, false), 3);
     *p->values = ir_convert(b, IR_TRUNC, p->type, ir_binary(b, IR_LSHR, dword, shift));
@@ -245,7 +260,8 @@ static void by_components(const LaneMemory *m, const Piece *p)
                          p->align,
                          ir_binary_imm(m->b, IR_IADD, p->base, (uint64_t)i * bytes_of(p->type)),
                          p->offset,
-                         .values = p->values + i};
+                         .values = p->values + i,
+                         .surface = p->surface};
             emit_piece(m->b, p->op == IR_LOAD ? IR_GATHER : IR_SCATTER, &one, m->mask);
         }
     }
@@ -347,7 +363,7 @@ static void access_private_dword(const LaneMemory *m, IrOp op, Value base, Value
     offset = ir_binary_imm(b, IR_IMUL, offset, m->plan->lanes);
     if (!is_uniform) {
         scattered(m, (Piece){op, type, 1, 4, base, ir_binary(b, IR_IADD, lane_steps(b, 4), offset),
-                             .values = value});
+                             .values = value, .surface = SURFACE_PRIVATE});
         return;
     }
     Value address = address_at(b, base, offset);
@@ -455,22 +471,29 @@ static void add_to_one_address(const LaneMemory *m, LaneAccess *access, Value ba
                                    take_row(m, 0, type));
 }
 
-static void atomic_by_lanes(const LaneMemory *m, LaneAccess *access, Value base)
+static void atomic_by_lanes(const LaneMemory *all, LaneAccess *access, Value base)
 {
-    Builder *b = m->b;
+    LaneMemory m = *all;
+    Builder *b = m.b;
     const IrInst *inst = access->inst;
-    put_row(m, QUAD, access->address);
-    for (unsigned i = 0; i + 1 < inst->num_args; i++)
-        put_row(m, i, access->values[i]);
-    LaneLoop loop = begin_lanes(m);
+    /* A locked instruction is too slow to spend on adding nothing. */
+    if (inst->flags <= ATOMIC_SUB && !access->needs_result && is_in_global_memory(inst))
+        m.mask = ir_binary(b, IR_AND, m.mask, ir_binary_imm(b, IR_INE, access->values[0], 0));
+    put_row(&m, QUAD, access->address);
+    for (unsigned i = 0; !access->has_uniform_values && i + 1 < inst->num_args; i++)
+        put_row(&m, i, access->values[i]);
+    LaneLoop loop = begin_lanes(&m);
     Value operands[2] = {0};
     for (unsigned i = 0; i + 1 < inst->num_args; i++)
-        operands[i] = get_element(m, &loop, i, inst->type);
+        operands[i] =
+            access->has_uniform_values ? access->values[i] : get_element(&m, &loop, i, inst->type);
     Value address =
-        address_at(b, base, get_element(m, &loop, QUAD, ir_type_of(b->fn, access->address)));
-    set_element(m, &loop, 0, scalar_atomic(b, inst, address, operands));
+        address_at(b, base, get_element(&m, &loop, QUAD, ir_type_of(b->fn, access->address)));
+    Value old = scalar_atomic(b, inst, address, operands);
+    if (access->needs_result)
+        set_element(&m, &loop, 0, old);
     end_lanes(b, &loop);
-    access->results[0] = take_row(m, 0, inst->type);
+    access->results[0] = take_row(&m, 0, inst->type);
 }
 
 void lanes_begin_memory(LaneMemory *m)
@@ -525,7 +548,8 @@ static void access_in_lanes(const LaneMemory *m, LaneAccess *access, Value base)
                    MIN(ir_access_align(inst), skipped ? skipped & -skipped : 16),
                    base,
                    access->address,
-                   .values = values + done};
+                   .values = values + done,
+                   .surface = access_surface(inst)};
         if (access_surface(inst) == SURFACE_PRIVATE) {
             p.offset = skipped ? ir_binary_imm(b, IR_IADD, p.offset, skipped) : p.offset;
             access_private(m, &p, is_one_address);
@@ -550,15 +574,12 @@ void lanes_access(LaneMemory *m, LaneAccess *access)
         access->results[0] =
             scalar_atomic(b, inst, address_at(b, base, access->address), access->values);
     } else {
-        /* Private memory keeps its name, which says that it differs between work-items. */
-        uint32_t imm = access_surface(inst) == SURFACE_PRIVATE
-                           ? inst->imm
-                           : inst->imm & (uint32_t)low_mask(SURFACE_SHIFT);
+
         Value address = address_at(b, base, access->address);
         if (inst->op == IR_LOAD)
-            ir_load(b, inst->type, address, imm, inst->flags, access->results);
+            ir_load(b, inst->type, address, inst->imm, inst->flags, access->results);
         else
-            ir_store(b, address, access->values, imm, inst->flags);
+            ir_store(b, address, access->values, inst->imm, inst->flags);
     }
     if (guard) {
         ir_exit(b, guard, access->results, num_results);

@@ -23,7 +23,7 @@ typedef struct LaneAccess {
     Value address;
     Stride stride;
     Value first; /* the first lane's address as an i32, if the stride is exact */
-    bool has_uniform_address;
+    bool has_uniform_address, has_uniform_values, needs_result;
     bool is_uniform;   /* all of its operands, and its result */
     bool is_everyones; /* a load that is the same for the whole work-group */
     Value values[MAX_ACCESS_COMPONENTS];

@@ -112,9 +112,15 @@ static unsigned wanted_lanes(Compiler *c)
 {
     Arena *scratch = &c->job->scratch;
     ArenaMark mark = arena_mark(scratch);
-    c->pressure = ir_estimate_pressure(scratch, c->fn, ir_find_varying(scratch, c->fn), NULL);
+    const bool *varying = ir_find_varying(scratch, c->fn);
+    c->pressure = ir_estimate_pressure(scratch, c->fn, varying, NULL);
+    unsigned parts = 4;
+    /* A loop that lanes leave one by one lasts as long as the slowest, and needs more masks. */
+    for (Value v = 1; v < c->fn->num_insts; v++)
+        if (c->fn->insts[v].op == IR_LOOP && (varying[v] || varying[c->fn->insts[v].imm]))
+            parts = 2;
     arena_release(scratch, mark);
-    unsigned registers = c->host.has_avx512 ? 32 : 16, parts = 4;
+    unsigned registers = c->host.has_avx512 ? 32 : 16;
     while (parts > 1 && c->pressure * parts > registers)
         parts /= 2;
     return parts * (c->host.has_avx512 ? 16 : 8);

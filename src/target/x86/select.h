@@ -77,6 +77,7 @@ typedef struct Selector {
     uint32_t num_scopes;
     VEC(OpenLoop) loops;
     VEC(Operand) lists;
+    Operand prefetched;                      /* the latest */
     uint32_t constant_slots[CONSTANT_SLOTS]; /* offsets plus 1, by a hash of the contents */
 } Selector;
 

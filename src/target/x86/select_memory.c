@@ -1,7 +1,8 @@
 /* Loads, stores and atomics, in the forms that lower/lanes leaves. */
+#include "lower/lanes/lanes.h"
 #include "target/x86/select.h"
 
-enum { QUAD = 4, QUAD_BYTES = 16, MAX_SPACING = 8 };
+enum { QUAD = 4, QUAD_BYTES = 16, MAX_SPACING = 8, CACHE_LINE = 64, PREFETCH_DISTANCE = 512 };
 
 typedef struct Access {
     Selector *s;
@@ -174,12 +175,27 @@ static void quad_access(Access *a, unsigned index, Operand first)
         a->loaded[i][index] = quads[i];
 }
 
+/* Asks for what later chunks will read. The processor does not learn from masked loads, and loses
+ * track of a kernel that reads many rows in turn. */
+static void prefetch(Selector *s, Operand at, unsigned bytes)
+{
+    for (unsigned done = 0; done < bytes; done += CACHE_LINE) {
+        Operand line = displaced(at, PREFETCH_DISTANCE + done), last = s->prefetched;
+        if (line.vreg == last.vreg && line.index == last.index &&
+            (uint32_t)(line.displacement - last.displacement) < CACHE_LINE)
+            continue;
+        x86_emit(s, (Emit){X86_PREFETCH, 4, {s->prefetched = line}});
+    }
+}
+
 static void row_access(Access *a, unsigned index)
 {
     unsigned step = a->inst->flags, lanes = dwords_per_vector(a->s) >> a->wide;
     Operand at = displaced(a->memory, (int64_t)index * lanes * step);
     bool permutes_well = a->s->f->host.has_avx512 && step == QUAD_BYTES;
     bool is_quad = a->count == QUAD || ir_access_align(a->inst) >= QUAD_BYTES;
+    if (a->is_load && is_in_global_memory(a->inst) && step <= CACHE_LINE)
+        prefetch(a->s, at, lanes * step);
     if (step == a->bytes)
         (a->is_load ? dense_load : dense_store)(a, index, at);
     else if (a->bytes == 4 && a->count > 2 &&
