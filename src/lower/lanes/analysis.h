@@ -19,7 +19,7 @@ typedef struct Stride {
     Certainty certainty;
 } Stride;
 
-Stride *lanes_find_strides(Arena *arena, const IrFunc *fn, const bool *varying);
+Stride *lanes_find_strides(Arena *arena, const IrFunc *fn, const bool *varying, unsigned lanes);
 
 static inline bool is_group_any(const IrInst *inst)
 {

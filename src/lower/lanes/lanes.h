@@ -26,6 +26,9 @@ typedef struct LanePlan {
     uint32_t workspace_end; /* each pass adds what it needs */
 } LanePlan;
 
+/* Gives chunks whose lanes all pass a bounds test a copy of the code that needs no mask. */
+void lanes_split_at_guards(IrModule *module, IrFunc *fn, const LanePlan *plan);
+
 /* Makes all control flow the same for every lane, and around barriers for every chunk. Lanes that
  * take no part are masked out of memory operations, and phis become selects. */
 void lanes_linearise(IrModule *module, IrFunc *fn, LanePlan *plan);
@@ -42,6 +45,13 @@ static inline bool is_in_global_memory(const IrInst *inst)
 {
     return access_surface(inst) != SURFACE_PRIVATE && access_surface(inst) != SURFACE_LOCAL;
 }
+
+/* Takes a kernel that still has its ids. Returns the most lanes, from 8 up to `most`, across which
+ * its indices keep stepping evenly, as `id / 16` and `id % 16` do across 16. */
+unsigned lanes_find_period(Arena *arena, const IrFunc *fn, unsigned most);
+
+/* Local memory has this much harmless room on either side, so a row there needs no mask. */
+enum { LOCAL_MARGIN_BYTES = 2048 };
 
 /* Reserves room, and returns its offset. */
 uint32_t lanes_reserve(const IrModule *module, LanePlan *plan, uint64_t bytes);

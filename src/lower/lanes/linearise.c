@@ -404,7 +404,7 @@ void lanes_linearise(IrModule *module, IrFunc *fn, LanePlan *plan)
     Lineariser l = {.r = &w.r, .b = &w.b, .old = &w.old, .memory = {.b = &w.b, .plan = plan}};
     find_varying(&l, arena);
     find_lost_lanes(&l, arena);
-    l.strides = lanes_find_strides(arena, l.old, l.varying);
+    l.strides = lanes_find_strides(arena, l.old, l.varying, plan->lanes);
     l.twins = NEW_UNINIT(arena, Value, l.old->num_insts);
     l.vars = NEW_UNINIT(arena, uint32_t, l.old->num_insts);
     l.depth = NEW_UNINIT(arena, uint32_t, l.old->num_insts);

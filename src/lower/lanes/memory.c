@@ -69,6 +69,21 @@ static void emit_row(Builder *b, const Piece *p, Value mask)
     emit_piece(b, p->op == IR_LOAD ? IR_LOAD_ROW : IR_STORE_ROW, p, mask);
 }
 
+/* Where no other thread writes, it is quicker to store the inactive lanes' old values again: a load
+ * has to wait until a masked store has reached the cache. */
+static void store_own_row(Builder *b, const Piece *p, Value mask)
+{
+    Value values[QUAD];
+    Piece whole = *p;
+    whole.op = IR_LOAD;
+    whole.values = values;
+    emit_row(b, &whole, all_lanes(b));
+    for (unsigned i = 0; i < p->count; i++)
+        values[i] = ir_ternary(b, IR_SELECT, mask, p->values[i], values[i]);
+    whole.op = IR_STORE;
+    emit_row(b, &whole, all_lanes(b));
+}
+
 static Piece dense_row(IrOp op, IrType type, Value address, Value *value)
 {
     return (Piece){op,
@@ -311,8 +326,10 @@ static void emit_stepped(Builder *b, Piece p, Value first, int32_t step, Value m
     p.base = address_at(b, p.base, first);
     p.offset = NO_VALUE;
     p.step = step;
-    if (step)
-        emit_row(b, &p, mask);
+    if (step && p.surface == SURFACE_LOCAL && p.op == IR_STORE)
+        store_own_row(b, &p, mask);
+    else if (step)
+        emit_row(b, &p, p.surface == SURFACE_LOCAL ? all_lanes(b) : mask);
     else
         emit_piece(b, IR_LOAD, &p, NO_VALUE);
 }
@@ -328,7 +345,9 @@ static void access_piece(const LaneMemory *m, const Piece *p, Stride stride, Val
         return;
     }
     bool can_mask = is_exact && takes_mask(m, p, stride.step);
-    if (can_mask && (p->op == IR_LOAD || m->plan->caps.has_masked_stores)) {
+    bool is_own = is_exact && p->surface == SURFACE_LOCAL &&
+                  (uint32_t)stride.step * m->plan->lanes <= LOCAL_MARGIN_BYTES;
+    if (is_own || (can_mask && (p->op == IR_LOAD || m->plan->caps.has_masked_stores))) {
         emit_stepped(b, *p, first, stride.step, m->mask);
         return;
     }
@@ -369,13 +388,9 @@ static void access_private_dword(const LaneMemory *m, IrOp op, Value base, Value
     Value address = address_at(b, base, offset);
     if (op == IR_LOAD) {
         *value = lanes_load_row(b, type, address);
-    } else if (m->plan->caps.has_masked_stores || is_true(b, m->mask)) {
-        Piece row = dense_row(op, type, address, value);
-        emit_row(b, &row, m->mask);
     } else {
-        lanes_store_row(
-            b, address,
-            ir_ternary(b, IR_SELECT, m->mask, *value, lanes_load_row(b, type, address)));
+        Piece row = dense_row(op, type, address, value);
+        store_own_row(b, &row, m->mask);
     }
 }
 

@@ -1,8 +1,9 @@
 /* A loop's phi starts with the stride of its first value, and loses certainty until it agrees with
  * what comes round. */
+#include "ir/uniformity.h"
 #include "lower/lanes/analysis.h"
 
-enum { MAX_ROUNDS = 8, SHIFT_THAT_EVENS_LANES = 4 };
+enum { MAX_ROUNDS = 8 };
 
 static const Stride unknown;
 
@@ -24,7 +25,7 @@ static Stride either(Stride a, Stride b)
                : guessed(combined(a, b, (uint32_t)(a.step ? a.step : b.step)));
 }
 
-static Stride stride_of(const IrFunc *fn, const IrInst *inst, const Stride *strides)
+static Stride stride_of(const IrFunc *fn, const IrInst *inst, const Stride *strides, unsigned lanes)
 {
     if (inst->op == IR_SYSVAL)
         return (Stride){1, STRIDE_EXACT};
@@ -36,6 +37,7 @@ static Stride stride_of(const IrFunc *fn, const IrInst *inst, const Stride *stri
     uint64_t constant = 0;
     bool by_constant = inst->num_args > 1 && ir_get_const(fn, inst->args[1], &constant);
     switch (inst->op) {
+    case IR_PTR_ADD:
     case IR_IADD: return combined(x, y, a + b);
     case IR_ISUB: return combined(x, y, a - b);
     case IR_INEG: return combined(x, x, -a);
@@ -61,8 +63,8 @@ static Stride stride_of(const IrFunc *fn, const IrInst *inst, const Stride *stri
     case IR_OR: return guessed(combined(x, y, a + b));
     case IR_FSUB: return guessed(combined(x, y, a - b));
     case IR_AND:
-        if (by_constant && (constant & 15) != 15)
-            return constant & 15 ? unknown : guessed(even);
+        if (by_constant && (constant & (lanes - 1)) != lanes - 1)
+            return constant & (lanes - 1) ? unknown : guessed(even);
         return b ? unknown : guessed(combined(x, y, a));
     case IR_IABS:
     case IR_S2F:
@@ -72,7 +74,7 @@ static Stride stride_of(const IrFunc *fn, const IrInst *inst, const Stride *stri
     case IR_FFLOOR: return guessed(x);
     case IR_LSHR:
     case IR_ASHR:
-        return !b && (!a || !by_constant || constant >= SHIFT_THAT_EVENS_LANES)
+        return !b && (!a || !by_constant || constant >= log2_u64(lanes))
                    ? guessed(combined(x, y, 0))
                    : unknown;
     case IR_FDIV:
@@ -113,7 +115,7 @@ static void pass_to_phis(Finder *f, Value source, Value owner, bool crosses_loop
     }
 }
 
-Stride *lanes_find_strides(Arena *arena, const IrFunc *fn, const bool *varying)
+Stride *lanes_find_strides(Arena *arena, const IrFunc *fn, const bool *varying, unsigned lanes)
 {
     Finder f = {fn, varying, NEW_ARRAY(arena, Stride, fn->num_insts),
                 NEW_ARRAY(arena, Value, fn->num_insts), true};
@@ -133,9 +135,42 @@ Stride *lanes_find_strides(Arena *arena, const IrFunc *fn, const bool *varying)
             } else if (!varying[v]) {
                 f.strides[v] = (Stride){0, STRIDE_EXACT};
             } else if (inst->op != IR_PHI || round >= MAX_ROUNDS) {
-                f.strides[v] = stride_of(fn, inst, f.strides);
+                f.strides[v] = stride_of(fn, inst, f.strides, lanes);
             }
         }
     }
     return f.strides;
+}
+
+static unsigned count_scattered(Arena *arena, const IrFunc *fn, const bool *varying, unsigned lanes)
+{
+    ArenaMark mark = arena_mark(arena);
+    const Stride *strides = lanes_find_strides(arena, fn, varying, lanes);
+    unsigned count = 0;
+    for (const IrInst *inst = fn->insts; inst < fn->insts + fn->num_insts; inst++)
+        count += (inst->op == IR_LOAD || inst->op == IR_STORE) &&
+                 !strides[ir_args(fn, inst)[0]].certainty;
+    arena_release(arena, mark);
+    return count;
+}
+
+unsigned lanes_find_period(Arena *arena, const IrFunc *fn, unsigned most)
+{
+    enum { FEWEST_LANES = 8, SCATTERED_WORTH_HALF = 4 };
+    ArenaMark mark = arena_mark(arena);
+    bool *varying = NEW_ARRAY(arena, bool, fn->num_insts);
+    for (Value v = 1; v < fn->num_insts; v++)
+        varying[v] = fn->insts[v].op == IR_SYSVAL &&
+                     (fn->insts[v].imm == SYSVAL_GLOBAL_ID || fn->insts[v].imm == SYSVAL_LOCAL_ID);
+    ir_spread_varying(arena, fn, varying);
+    unsigned best = most, fewest = count_scattered(arena, fn, varying, most);
+    for (unsigned lanes = most / 2; fewest && lanes >= FEWEST_LANES; lanes /= 2) {
+        unsigned count = count_scattered(arena, fn, varying, lanes);
+        if (count + (lanes == FEWEST_LANES ? SCATTERED_WORTH_HALF : 1) <= fewest) {
+            best = lanes;
+            fewest = count;
+        }
+    }
+    arena_release(arena, mark);
+    return best;
 }

@@ -5,7 +5,12 @@
 #include "opt/passes.h"
 #include "target/x86/program.h"
 
-enum { MIN_VECTOR_LANES = 8, MIN_FLATTENED_ITEMS = 4, FORCED_SPILL_REGS = 6 };
+enum {
+    MIN_VECTOR_LANES = 8,
+    MIN_FLATTENED_ITEMS = 4,
+    MAX_DOUBLED_INSTS = 10000,
+    FORCED_SPILL_REGS = 6
+};
 
 typedef struct Compiler {
     Job *job;
@@ -107,23 +112,36 @@ static uint32_t num_items(const Compiler *c)
     return (uint32_t)c->shape.size[0] * c->shape.size[1] * c->shape.size[2];
 }
 
-/* More vectors in flight hide latency, as long as they stay in registers. */
+/* Lanes leave such a loop one by one, and it lasts as long as the slowest. With no memory to wait
+ * for, a second vector is enough to keep the processor busy. */
+static bool has_uneven_arithmetic_loop(const IrFunc *fn, const bool *varying)
+{
+    Value last_access = 0;
+    for (Value v = 1; v < fn->num_insts; v++) {
+        const IrInst *inst = &fn->insts[v];
+        last_access = ir_has(inst, OP_READS | OP_WRITES) ? v : last_access;
+        if (inst->op == IR_END && fn->insts[inst->imm].op == IR_LOOP && last_access < inst->imm &&
+            (varying[v] || varying[inst->imm]))
+            return true;
+    }
+    return false;
+}
+
+/* More vectors in flight hide latency, which is worth some spilling. */
 static unsigned wanted_lanes(Compiler *c)
 {
     Arena *scratch = &c->job->scratch;
     ArenaMark mark = arena_mark(scratch);
     const bool *varying = ir_find_varying(scratch, c->fn);
     c->pressure = ir_estimate_pressure(scratch, c->fn, varying, NULL);
-    unsigned parts = 4;
-    /* A loop that lanes leave one by one lasts as long as the slowest, and needs more masks. */
-    for (Value v = 1; v < c->fn->num_insts; v++)
-        if (c->fn->insts[v].op == IR_LOOP && (varying[v] || varying[c->fn->insts[v].imm]))
-            parts = 2;
-    arena_release(scratch, mark);
     unsigned registers = c->host.has_avx512 ? 32 : 16;
-    while (parts > 1 && c->pressure * parts > registers)
-        parts /= 2;
-    return parts * (c->host.has_avx512 ? 16 : 8);
+    unsigned parts = c->pressure > 2 * registers || c->fn->num_insts > MAX_DOUBLED_INSTS ? 1
+                     : 2 * c->pressure > registers || opt_has_op(c->fn, IR_BARRIER) ||
+                             has_uneven_arithmetic_loop(c->fn, varying)
+                         ? 2
+                         : 4;
+    arena_release(scratch, mark);
+    return lanes_find_period(scratch, c->fn, parts * (c->host.has_avx512 ? 16 : 8));
 }
 
 static void choose_lanes(Compiler *c)
@@ -290,6 +308,8 @@ static uint32_t lower(Compiler *c, LanePlan *plan)
     const FuncMemory *memory = &lower_pointers(c->module, order, &c->env, &caps, &data)[*order];
     CHECK(c->job, data.offsets.len == c->program->data.offsets.len);
     opt_clean_up(c->module, c->fn, "lowered");
+    lanes_split_at_guards(c->module, c->fn, plan);
+    opt_clean_up(c->module, c->fn, "guards");
     plan->frame_bytes = memory->frame_bytes;
     lanes_linearise(c->module, c->fn, plan);
     opt_pass_done(c->module, c->fn, "linearise");
@@ -334,12 +354,13 @@ static void take_notes(const Compiler *c, const X86Func *f)
 {
     unsigned registers = c->host.has_avx512 ? 32 : 16;
     const char *reason =
-        is_pow2(c->job->debug.simd)   ? "CRULLER_DEBUG forces the width."
-        : c->lanes != c->wanted_lanes ? "The rows of the work-group would not fill more lanes."
-        : arena_printf(&c->job->arena,
-                       "A work-item has about %u dwords live at once. Each takes %u of the %u "
-                       "vector registers: up to four, as long as all fit.",
-                       c->pressure, f->num_parts, registers);
+        is_pow2(c->job->debug.simd) ? "CRULLER_DEBUG forces the width."
+        : c->lanes != c->wanted_lanes
+            ? "The rows of the work-group would not fill more lanes."
+            : arena_printf(&c->job->arena,
+                           "A work-item has about %u dwords live at once. Each takes %u of the %u "
+                           "vector registers: up to four, as long as all fit.",
+                           c->pressure, f->num_parts, registers);
     VEC_PUSH(&c->job->arena, c->job->notes->kernels,
              {c->fn->kernel->name, c->fn->line, registers, reason, f->marks});
 }

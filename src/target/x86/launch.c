@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "base/pool.h"
-#include "lower/lower.h"
+#include "lower/lanes/lanes.h"
 #include "target/x86/program.h"
 
 enum {
@@ -62,7 +62,7 @@ static size_t put_local_arguments(const Box *box, char *workspace)
             put(workspace, box->kernel->arg_offsets[i], end);
         end += box->launch->args[i].local_bytes;
     }
-    return box->variant->local_offset + end;
+    return box->variant->local_offset + end + (end ? LOCAL_MARGIN_BYTES : 0);
 }
 
 static size_t groups_along(const Launch *launch, unsigned d)
@@ -136,8 +136,7 @@ static Status run_box(X86Program *program, Box *box, Shape shape, Launch *launch
     size_t grain =
         COST_OF_SHARING / box->kernel->cost / (box->step[0] * box->step[1] * box->step[2]) + 1;
     unsigned workers = pieces > grain ? pool_size() : 1;
-    box->workspace_bytes =
-        align_up(put_local_arguments(box, NULL) + MAX_VECTOR_BYTES, WORKSPACE_ALIGN);
+    box->workspace_bytes = align_up(put_local_arguments(box, NULL), WORKSPACE_ALIGN);
     _Alignas(WORKSPACE_ALIGN) char small[STACK_WORKSPACE_BYTES];
     size_t total = workers * box->workspace_bytes;
     box->workspaces = total <= sizeof small ? small : aligned_alloc(WORKSPACE_ALIGN, total);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#include "lower/lanes/lanes.h"
 #include "target/x86/program.h"
 
 enum { MAX_VARIANTS = 64, LOCAL_ALIGN = 128 };
@@ -30,7 +31,8 @@ static void compile(Job *job, void *context)
         diag_fatal(job, 0, "the system does not let this process run generated code");
     variant->run = __extension__(void (*)(void *))((char *)pages + compiled.code.entry);
     variant->lanes = compiled.listing.lanes;
-    variant->local_offset = align_up32(compiled.workspace_bytes, LOCAL_ALIGN);
+    variant->local_offset =
+        align_up32(MAX(compiled.workspace_bytes, LOCAL_MARGIN_BYTES), LOCAL_ALIGN);
     variant->local_bytes = compiled.local_bytes;
 }
 
