@@ -100,6 +100,7 @@ void opt_finish(IrModule *module, IrFunc *fn, const IrEnv *env)
         repeat(module, fn, env, opt_sink_stores, "sink");
         run_optional(module, fn, env, opt_combine, "combine");
         repeat(module, fn, env, opt_forward, "forward");
+        run_optional(module, fn, env, opt_share_branches, "share");
         run_optional(module, fn, env, opt_rotate, "rotate");
         run_optional(module, fn, env, opt_hoist, "hoist");
         run_optional(module, fn, env, opt_carry, "carry");

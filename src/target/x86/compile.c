@@ -112,14 +112,14 @@ static uint32_t num_items(const Compiler *c)
     return (uint32_t)c->shape.size[0] * c->shape.size[1] * c->shape.size[2];
 }
 
-/* Lanes leave such a loop one by one, and it lasts as long as the slowest. With no memory to wait
- * for, a second vector is enough to keep the processor busy. */
+/* Lanes leave such a loop one by one, and it lasts as long as the slowest. With no memory or
+ * division to wait for, a second vector is enough to keep the processor busy. */
 static bool has_uneven_arithmetic_loop(const IrFunc *fn, const bool *varying)
 {
     Value last_access = 0;
     for (Value v = 1; v < fn->num_insts; v++) {
         const IrInst *inst = &fn->insts[v];
-        last_access = ir_has(inst, OP_READS | OP_WRITES) ? v : last_access;
+        last_access = ir_has(inst, OP_READS | OP_WRITES | OP_COSTLY) ? v : last_access;
         if (inst->op == IR_END && fn->insts[inst->imm].op == IR_LOOP && last_access < inst->imm &&
             (varying[v] || varying[inst->imm]))
             return true;
