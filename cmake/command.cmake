@@ -10,6 +10,9 @@ file(RELATIVE_PATH installed_libs ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_F
 set_property(SOURCE src/cli/exec.c PROPERTY COMPILE_DEFINITIONS
     CRULLER_ICD_NAME="libcruller-icd.so" CRULLER_BUILT_LIBS="../icd"
     CRULLER_INSTALLED_LIBS="${installed_libs}")
+file(GLOB page_parts CONFIGURE_DEPENDS src/cli/report/*.html src/cli/report/*.css src/cli/report/*.js)
+set_source_files_properties(src/cli/report/page.c PROPERTIES OBJECT_DEPENDS "${page_parts}"
+    COMPILE_DEFINITIONS CRULLER_PAGE_FOLDER="${PROJECT_SOURCE_DIR}/src/cli/report")
 
 # Loading shared libraries takes longer than compiling a small program, so the command is static
 # wherever the system has the archives.

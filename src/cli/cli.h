@@ -37,7 +37,7 @@ struct Cli {
     int exit_code; /* a failed job with none exits with EXIT_BAD_INPUT */
 };
 
-extern const Command compile_command, disasm_command, run_command, exec_command, devices_command,
+extern const Command compile_command, disasm_command, report_command, run_command, exec_command, devices_command,
     ocloc_command;
 
 /* arguments.c */
@@ -91,6 +91,8 @@ bool is_folder(const char *path);
 /* Without folders and extension. */
 const char *path_stem(Arena *arena, const char *path);
 bool has_extension(const char *path, const char *extension);
+/* The flag's value, or the first operand's stem with the extension. Never one of the operands. */
+const char *cli_output_path(Cli *cli, unsigned flag, const char *extension);
 
 /* terminal.c */
 

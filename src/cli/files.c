@@ -135,3 +135,18 @@ bool has_extension(const char *path, const char *extension)
     const char *dot = strrchr(path, '.');
     return dot && !strcasecmp(dot, extension);
 }
+
+const char *cli_output_path(Cli *cli, unsigned flag, const char *extension)
+{
+    const char *path = cli_flag(cli, flag), *first = cli->operands.data[0];
+    if (!path && !is_standard_stream(first))
+        path = arena_printf(cli->arena, "%s%s", path_stem(cli->arena, first), extension);
+    if (!path || is_standard_stream(path))
+        return "-";
+    struct stat output, input;
+    VEC_EACH (operand, cli->operands)
+        if (!stat(path, &output) && S_ISREG(output.st_mode) && !stat(*operand, &input) &&
+            output.st_dev == input.st_dev && output.st_ino == input.st_ino)
+            usage_error(cli, "the output '%s' would replace an input", path);
+    return path;
+}

@@ -20,6 +20,7 @@ struct Backend {
     const void *(*binary_model)(Job *job, Bytes binary);
     void (*disassemble)(Job *job, Bytes binary, const char *kernel, Buffer *out);
     KernelStatsList (*stats)(Job *job, Bytes binary);
+    KernelCode *(*list)(Job *job, Bytes binary);
 
     /* Fills in all of the executable but its target. */
     void (*load)(Job *job, Bytes binary, Executable *executable);

@@ -68,6 +68,13 @@ KernelStats *compiler_stats(Job *job, Bytes binary, uint32_t *count)
     return list.data;
 }
 
+KernelCode *compiler_list(Job *job, Bytes binary)
+{
+    const Backend *backend = require_backend(job, binary);
+    CHECK(job, backend->list);
+    return backend->list(job, binary);
+}
+
 Executable *executable_load(Job *job, const Target *target, Bytes binary)
 {
     require_backend(job, binary);

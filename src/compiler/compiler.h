@@ -4,6 +4,7 @@
 
 #include <cruller.h>
 
+#include "base/code_notes.h"
 #include "base/launch.h"
 #include "clc/clc.h"
 
@@ -73,6 +74,14 @@ const Target *compiler_binary_target(Job *job, Bytes binary);
 /* These read any executable. `kernel` may be NULL, for all. */
 void compiler_disassemble(Job *job, Bytes binary, const char *kernel, Buffer *out);
 KernelStats *compiler_stats(Job *job, Bytes binary, uint32_t *count);
+
+typedef struct KernelCode {
+    CodeRows rows;
+    uint32_t identity; /* as a profile gives it */
+} KernelCode;
+
+/* One for each of compiler_stats. */
+KernelCode *compiler_list(Job *job, Bytes binary);
 
 /* A binary that is ready to run. It lives in the arena of the job that loaded it. */
 typedef struct Executable {

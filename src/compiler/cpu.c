@@ -1,5 +1,7 @@
 /* The host CPU. Its binary is a container of source, which target/x86 compiles as it is launched.
  */
+#include <stdlib.h>
+
 #include "compiler/backend.h"
 #include "compiler/container.h"
 #include "target/x86/x86.h"
@@ -79,6 +81,23 @@ static KernelStatsList stats(Job *job, Bytes binary)
     return list;
 }
 
+/* Each line of the assembly is "OFFSET:  TEXT". */
+static KernelCode *list_kernels(Job *job, Bytes binary)
+{
+    Executable loaded;
+    load(job, binary, &loaded);
+    KernelCode *codes = NEW_ARRAY(&job->arena, KernelCode, loaded.num_kernels);
+    for (uint32_t i = 0; i < loaded.num_kernels; i++) {
+        Buffer text = {.arena = &job->arena};
+        x86_list(loaded.state, i, job, &text);
+        for (char *rest = text.data, *line; *(line = strsep(&rest, "\n"));) {
+            uint32_t offset = (uint32_t)strtoul(line, &line, 16);
+            VEC_PUSH(&job->arena, codes[i].rows, {offset, false, line + strspn(line, ": ")});
+        }
+    }
+    return codes;
+}
+
 static void unload(Executable *executable)
 {
     x86_unload(executable->state);
@@ -96,6 +115,7 @@ const Backend cpu_backend = {
     .binary_model = binary_model,
     .disassemble = disassemble,
     .stats = stats,
+    .list = list_kernels,
     .load = load,
     .unload = unload,
     .launch = launch,

@@ -130,6 +130,19 @@ static KernelStatsList stats(Job *job, Bytes binary)
     return list;
 }
 
+static KernelCode *list_kernels(Job *job, Bytes binary)
+{
+    const GenDevice *device;
+    const Zebin *zebin = read_zebin(job, binary, &device);
+    KernelCode *codes = NEW_ARRAY(&job->arena, KernelCode, zebin->kernels.len);
+    for (uint32_t i = 0; i < zebin->kernels.len; i++) {
+        const ZebinSection *code = &zebin->kernels.data[i].code;
+        gen_list(&job->arena, caps_of(device), code->data, code->size, &codes[i].rows);
+        codes[i].identity = code_identity(code->data, code->size);
+    }
+    return codes;
+}
+
 static void load(Job *job, Bytes binary, Executable *executable)
 {
     const GenDevice *device;
@@ -164,6 +177,7 @@ const Backend gen_backend = {
     .binary_model = binary_model,
     .disassemble = disassemble,
     .stats = stats,
+    .list = list_kernels,
     .load = load,
     .unload = unload,
     .launch = launch,

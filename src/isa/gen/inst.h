@@ -2,7 +2,7 @@
  * rule checker. Fields hold meanings, not bit patterns, and all zeroes is the plain case. */
 #pragma once
 
-#include "base/buffer.h"
+#include "base/code_notes.h"
 #include "isa/gen/caps.h"
 
 typedef enum GenOpcode {
@@ -324,5 +324,7 @@ const char *gen_check(const GenCaps *caps, const GenInst *inst);
  * `offset` says where this instruction is. */
 void gen_print(Buffer *out, const GenCaps *caps, const GenInst *inst, uint32_t offset);
 
-/* Appends a line for each instruction and label. Returns false if some bytes did not decode. */
+/* These append a row, or a line, for each instruction and label. They return false if some bytes
+ * did not decode. */
+bool gen_list(Arena *arena, const GenCaps *caps, const void *code, size_t size, CodeRows *rows);
 bool gen_disassemble(Buffer *out, const GenCaps *caps, const void *code, size_t size);

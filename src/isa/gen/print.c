@@ -426,24 +426,35 @@ static uint64_t *find_labels(Arena *arena, const GenCaps *caps, const uint8_t *c
     return labels;
 }
 
-bool gen_disassemble(Buffer *out, const GenCaps *caps, const void *code, size_t size)
+bool gen_list(Arena *arena, const GenCaps *caps, const void *code, size_t size, CodeRows *rows)
 {
     const uint8_t *bytes = code;
-    const uint64_t *labels = find_labels(out->arena, caps, bytes, size);
+    const uint64_t *labels = find_labels(arena, caps, bytes, size);
+    Buffer text = {.arena = arena};
     bool is_whole = true;
     for (uint32_t offset = 0, length;; offset += MAX(length, GEN_COMPACT_BYTES)) {
         if (offset <= size && bitset_test(labels, offset / GEN_COMPACT_BYTES))
-            buffer_printf(out, "L%u:\n", offset);
+            VEC_PUSH(arena, *rows, {offset, true, arena_printf(arena, "L%u:", offset)});
         if (offset >= size)
             return is_whole;
         GenInst inst;
         length = gen_decode(caps, bytes + offset, size - offset, &inst);
+        text.len = 0;
         if (length)
-            gen_print(out, caps, &inst, offset);
+            gen_print(&text, caps, &inst, offset);
         else
-            buffer_printf(out, "        illegal // the bytes at offset %u are not an instruction",
+            buffer_printf(&text, "        illegal // the bytes at offset %u are not an instruction",
                           offset);
-        buffer_putc(out, '\n');
+        VEC_PUSH(arena, *rows, {offset, false, arena_strndup(arena, text.data, text.len)});
         is_whole &= length != 0;
     }
+}
+
+bool gen_disassemble(Buffer *out, const GenCaps *caps, const void *code, size_t size)
+{
+    CodeRows rows = {0};
+    bool is_whole = gen_list(out->arena, caps, code, size, &rows);
+    VEC_EACH (row, rows)
+        buffer_printf(out, "%s\n", row->text);
+    return is_whole;
 }

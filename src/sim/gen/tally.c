@@ -17,7 +17,10 @@ static unsigned bytes_of_lane(const GenMessage *message)
     case GEN_MSG_SAMPLER:
     case GEN_MSG_LSC_QUAD:
     case GEN_MSG_LSC_TYPED: return 4u * (unsigned)__builtin_popcount(message->channels);
-    default: return message->data_bytes * MAX(message->count, 1u);
+    case GEN_MSG_BYTE_SCATTERED: return message->data_bytes;
+    case GEN_MSG_SCATTERED:
+    case GEN_MSG_LSC: return (unsigned)message->data_bytes * message->count;
+    default: return 0;
     }
 }
 

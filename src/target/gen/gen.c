@@ -295,7 +295,7 @@ static const char *explain_width(const Compiler *c, uint32_t index)
         return arena_printf(arena, "SIMD%u was tried, and did not fit the registers.", 2 * lanes);
     return arena_printf(arena,
                         "A work-item has about %u dwords live at once. At SIMD%u they would fill "
-                        "%u registers, which leaves too few.",
+                        "%u registers, which is too many.",
                         c->pressure[index], 2 * lanes,
                         c->pressure[index] * 2 * lanes * 4 / c->caps->reg_bytes);
 }
