@@ -116,12 +116,12 @@ class Page(CommandCase):
 
     def test_a_huge_kernel(self) -> None:
         body = "".join(f"x = (x ^ y >> 3) * {2 * i + 3} + y; y ^= x + {i};\n" for i in range(6000))
-        self.write("huge.cl", "kernel void huge(global uint *p) { uint x = get_global_id(0), y = *p;"
-                   f"\n{body}p[x] = y; }}")
+        self.write("huge.cl", "kernel void huge(global uint *p) { uint x = get_global_id(0),"
+                   f" y = *p;\n{body}p[x] = y; }}")
         self.open("huge.cl -d skl")
         self.press(Keys.END, Keys.UP, Keys.RIGHT)
         self.assertEqual(self.text(f"{CURSOR} .place"), "6001")
-        self.press(Keys.END)
+        self.press(Keys.END, Keys.UP)
         self.assertIn("EOT", self.text(CURSOR))
         last = self.browser.find_element(By.CSS_SELECTOR, CURSOR)
         self.assertGreater(int(last.get_attribute("aria-setsize") or 0), 50000)

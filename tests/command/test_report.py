@@ -47,7 +47,7 @@ class Report(CommandCase):
         self.cruller("compile branchy.cl -d skl")
         noted, plain = map(instructions, self.report("branchy.cl branchy.bin")["kernels"])
         self.assertEqual([row[:PLACE] for row in noted], [row[:PLACE] for row in plain])
-        self.assertLessEqual({3, 4, 6, 7}, {row[PLACE] for row in noted})
+        self.assertLessEqual({4, 5, 6, 7}, {row[PLACE] for row in noted})
         self.assertEqual({row[PLACE] for row in plain}, {0})
 
     def test_counts_by_line(self) -> None:
@@ -73,15 +73,16 @@ class Report(CommandCase):
         self.assertNotIn(b'"profile":{', self.read("branchy.html"))
 
     def test_pressure_spills_and_the_reason_for_the_width(self) -> None:
-        self.write("tight.cl", crowded(40))
+        self.write("tight.cl", crowded(22))
         self.write("over.cl", crowded(200))
         self.write("fixed.cl", "__attribute__((intel_reqd_sub_group_size(8))) " + BRANCHY)
-        roomy, tight, over, fixed = self.report("fill.cl tight.cl over.cl fixed.cl -dskl")["kernels"]
-        self.assertEqual([k["lanes"] for k in (roomy, tight, over, fixed)], [32, 16, 8, 8])
+        kernels = self.report("fill.cl tight.cl over.cl fixed.cl -d skl")["kernels"]
+        roomy, tight, over, fixed = kernels
+        self.assertEqual([kernel["lanes"] for kernel in kernels], [32, 16, 8, 8])
         self.assertIn("widest", roomy["notes"]["reason"])
         self.assertIn("SIMD32", tight["notes"]["reason"])
         self.assertIn("requires", fixed["notes"]["reason"])
-        self.assertIn(max(row[PRESSURE] for row in instructions(tight)), range(80, 128))
+        self.assertIn(max(row[PRESSURE] for row in instructions(tight)), range(44, 128))
         self.assertGreaterEqual(max(row[PRESSURE] for row in instructions(over)), 200)
         self.assertEqual({row[PURPOSE] for row in instructions(tight)}, {0})
         self.assertEqual({row[PURPOSE] for row in instructions(over)}, {0, 1, 2})

@@ -1,10 +1,10 @@
 /* Joins the page's markup, style and scripts, which the assembler embeds, with a report's data. */
 #include "cli/report/report.h"
 
-#define EMBED(name, file)                                   \
-    __asm__(".pushsection .rodata\n" #name ":\n"            \
+#define EMBED(name, file)                                    \
+    __asm__(".pushsection .rodata\n" #name ":\n"             \
             ".incbin \"" CRULLER_PAGE_FOLDER "/" file "\"\n" \
-            ".byte 0\n.popsection");                        \
+            ".byte 0\n.popsection");                         \
     extern const char name[] __attribute__((visibility("hidden")))
 
 EMBED(page_markup, "page.html");
@@ -30,7 +30,8 @@ void page_write(Job *job, const json_t *data, Buffer *out)
 {
     const char *head_end = strstr(page_markup, "</head>");
     const char *body_end = strstr(head_end, "</body>");
-    buffer_printf(out, "%.*s<style>\n%s</style>\n%.*s<script id=\"data\" type=\"application/json\">",
+    buffer_printf(out,
+                  "%.*s<style>\n%s</style>\n%.*s<script id=\"data\" type=\"application/json\">",
                   (int)(head_end - page_markup), page_markup, page_style,
                   (int)(body_end - head_end), head_end);
     if (json_dump_callback(data, append_json, out, JSON_COMPACT))

@@ -91,6 +91,7 @@ class CodePane extends List {
     Object.assign(this, { kernel, build });
     this.rows = kernel.rows.map((row) => readRow(row, kernel.lanes));
     this.sums = sumByPlace(this.rows);
+    this.indent = Math.min(greatest(this.rows, (row) => row.text.search(/(?<=^\(\S+\) )/)), 8);
     this.resize(this.rows.length, 24 + greatest(this.rows, (row) => row.text.length));
     this.chart = kernel.notes &&
       new PressureChart(this.rows, kernel.notes.registers, (index) => this.choose(index));
@@ -145,7 +146,7 @@ class CodePane extends List {
     }
     const [, predicate = "", opcode, operands] = row.text.match(/^(\(\S+\) )?(\S*)(.*)/);
     const kind = MEMORY.test(opcode) ? "memory" : JUMP.test(opcode) ? "jump" : "opcode";
-    node.append(span("text", span("detail", predicate.padEnd(4)), span(kind, opcode.padEnd(5)),
+    node.append(span("text", span("detail", predicate.padEnd(this.indent)), span(kind, opcode.padEnd(5)),
       ...colour(operands, OPERAND_TOKENS)));
   }
 

@@ -219,10 +219,11 @@ const Command report_command = {
     .name = "report",
     .summary = "Show source beside machine code, as an HTML page",
     .usage = "FILE... [-d DEVICE,...] [--profile FILE] [-o FILE] [OPTION...]",
-    .notes = "Each source gets a column for each device, and each binary a column of its own.\n\n"
-             "Example:\n"
-             "  cruller run blur.cl -d skl source=in.png radius=3 -o result=out.png --profile p.json\n"
-             "  cruller report blur.cl -d skl --profile p.json\n",
+    .notes =
+        "Each source gets a column for each device, and each binary a column of its own.\n\n"
+        "Example:\n"
+        "  cruller run blur.cl -d skl source=in.png radius=3 -o result=out.png --profile p.json\n"
+        "  cruller report blur.cl -d skl --profile p.json\n",
     .flags = flags,
     .num_flags = COUNT_OF(flags),
     .takes_build_options = true,

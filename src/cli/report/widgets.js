@@ -43,14 +43,14 @@ class List {
     this.sheet = element("div", { class: "sheet", role: "presentation" });
     this.box = element("div", {
       class: "list", role: "listbox", tabindex: 0, "aria-label": label,
-      onscroll: () => this.draw(),
+      onscroll: () => this.fill(),
       onkeydown: (event) => this.navigate(event),
       onclick: (event) => {
         const row = event.target.closest(".row");
         if (row && getSelection().isCollapsed) this.choose(Number(row.dataset.index));
       },
     }, this.sheet);
-    new ResizeObserver(() => this.draw()).observe(this.box);
+    new ResizeObserver(() => this.fill()).observe(this.box);
   }
 
   resize(length, columns) {
@@ -63,20 +63,32 @@ class List {
     return Math.max(1, Math.floor(this.box.clientHeight / List.ROW_HEIGHT));
   }
 
-  draw() {
-    const first = Math.floor(this.box.scrollTop / List.ROW_HEIGHT);
-    const end = Math.min(this.length, first + this.rowsInView + 10);
-    const rows = [];
-    for (let index = Math.max(0, first - 8); index < end; index++) {
-      const row = element("div", {
-        class: "row", role: "option", id: `${this.id}-${index}`, "data-index": index,
-        "aria-selected": index === this.cursor, "aria-posinset": index + 1,
-        "aria-setsize": this.length, style: `top: ${index * List.ROW_HEIGHT}px`,
-      });
-      this.drawRow(row, index);
-      rows.push(row);
+  makeRow(index) {
+    const row = element("div", {
+      class: "row", role: "option", id: `${this.id}-${index}`, "data-index": index,
+      "aria-selected": index === this.cursor, "aria-posinset": index + 1,
+      "aria-setsize": this.length, style: `top: ${index * List.ROW_HEIGHT}px`,
+    });
+    this.drawRow(row, index);
+    return row;
+  }
+
+  // Rows that stay in view are left alone, so that scrolling keeps selected text.
+  fill() {
+    const top = Math.floor(this.box.scrollTop / List.ROW_HEIGHT);
+    const first = Math.max(0, top - 8), end = Math.min(this.length, top + this.rowsInView + 10);
+    const indexOf = (row) => Number(row?.dataset.index);
+    for (const row of [...this.sheet.children])
+      if (indexOf(row) < first || indexOf(row) >= end) row.remove();
+    for (let index = first, next = this.sheet.firstChild; index < end; index++) {
+      if (indexOf(next) === index) next = next.nextSibling;
+      else this.sheet.insertBefore(this.makeRow(index), next);
     }
-    this.sheet.replaceChildren(...rows);
+  }
+
+  draw() {
+    this.sheet.replaceChildren();
+    this.fill();
     this.box.setAttribute("aria-activedescendant", `${this.id}-${this.cursor}`);
   }
 
@@ -140,7 +152,7 @@ class PressureChart {
       },
     }, this.chosen, path("area", `${area}V100`), path("limit", `M0 ${y(limit)}H${bars}`),
       path("spills", spills), this.here);
-    const caption = `Register pressure: at most ${peak}, of ${limit}`;
+    const caption = `Register pressure peaks at ${peak}; there are ${limit}`;
     this.node = element("figure", { class: "chart" }, element("figcaption", {}, caption), svg);
   }
 

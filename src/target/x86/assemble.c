@@ -176,7 +176,9 @@ static void add_jump(Assembler *a, const MachInst *jump)
     if (is_jump(&VEC_LAST(a->items), X86_JMP))
         return;
     VEC_PUSH(a->f->mach.arena, a->items,
-             {{jump->data ? X86_JCC : X86_JMP, .condition = (uint8_t)jump->data}, jump->label, .ref = a->ref});
+             {{jump->data ? X86_JCC : X86_JMP, .condition = (uint8_t)jump->data},
+              jump->label,
+              .ref = a->ref});
     a->num_jumps[jump->label]++;
 }
 
