@@ -15,6 +15,9 @@ void opt_check_calls(IrModule *module);
 /* Removes unused values, phis, slots and constructs. */
 void opt_dce(IrModule *module, IrFunc *fn, const IrEnv *env);
 
+/* Orders straight-line code to need fewer registers, and says whether it changed anything. */
+bool opt_reorder(IrModule *module, IrFunc *fn, const IrEnv *env);
+
 /* Emits the body of an SSA function of the module, or of function `index` of its library, in
  * place of a call. */
 void opt_inline_func(Builder *b, const IrFunc *callee, const Value *args, Value *results);

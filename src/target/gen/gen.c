@@ -195,14 +195,17 @@ static bool try_compile(Compiler *c, const FuncList *funcs, unsigned lanes, unsi
     return scratch_bytes(c, index) <= MAX_SCRATCH_BYTES;
 }
 
+static bool is_roomy(const Compiler *c, uint32_t index, unsigned lanes)
+{
+    return c->pressure[index] * lanes * 4 <= (USUAL_REGS - OVERHEAD_REGS) * c->caps->reg_bytes;
+}
+
 static unsigned widest_lanes(const Compiler *c, uint32_t index)
 {
     const uint32_t *size = c->module->funcs.data[index]->kernel->required_group_size;
     uint64_t group_size = size[0] ? (uint64_t)size[0] * size[1] * size[2] : UINT32_MAX;
     unsigned lanes = c->caps->max_lanes;
-    while (lanes > c->caps->min_lanes &&
-           (group_size <= lanes / 2 ||
-            c->pressure[index] * lanes * 4 > (USUAL_REGS - OVERHEAD_REGS) * c->caps->reg_bytes))
+    while (lanes > c->caps->min_lanes && (group_size <= lanes / 2 || !is_roomy(c, index, lanes)))
         lanes /= 2;
     return lanes;
 }
@@ -436,6 +439,8 @@ void gen_compile(IrModule *module, const IrEnv *env, const GenDevice *device, Bu
         opt_dce(module, fn, env);
         opt_pass_done(module, fn, "lowered");
         analyse(&c, *func);
+        if (!is_roomy(&c, *func, caps->max_lanes) && opt_reorder(module, fn, env))
+            analyse(&c, *func);
         if (fn->kernel)
             compile_kernel(&c, *func);
     }

@@ -379,6 +379,7 @@ Compiled x86_compile_variant(Job *job, const X86Program *program, const X86Kerne
                   .program = program};
     c.fn = c.module->funcs.data[kernel->func];
     specialise(&c);
+    opt_reorder(c.module, c.fn, &c.env);
     choose_lanes(&c);
     assign_lanes(&c);
     bool avx512 = c.host.has_avx512;
