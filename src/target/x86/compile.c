@@ -66,7 +66,8 @@ static Value known_leaf(Rewriter *r, Value old)
 {
     const Compiler *c = r->context;
     const IrInst *inst = &r->old->insts[old];
-    if (inst->op == IR_PARAM && r->old->kernel->args[inst->imm].kind == ARG_SAMPLER)
+    if (inst->op == IR_PARAM && r->old->kernel &&
+        r->old->kernel->args[inst->imm].kind == ARG_SAMPLER)
         return ir_const(r->b, IR_I32, c->traits[inst->imm]);
     unsigned known_end = c->shape.is_at_edge ? SYSVAL_ENQUEUED_LOCAL_SIZE : SYSVAL_WORK_DIM;
     if (inst->op == IR_SYSVAL && c->shape.size[0] && inst->imm >= SYSVAL_LOCAL_SIZE &&
@@ -276,7 +277,9 @@ static void specialise(Compiler *c)
     c->target.has_small_buffers = c->shape.has_small_buffers;
     c->env = (IrEnv){&c->target, c->program->options, c->shape.has_small_ids, .lanes = 1,
                      .has_fixed_globals = true};
-    rewrite_func(c->module, c->fn, &c->env, known_inst, known_leaf, c);
+    VEC_EACH (fn, c->module->funcs)
+        if ((*fn)->insts)
+            rewrite_func(c->module, *fn, &c->env, known_inst, known_leaf, c);
     opt_module(c->module, &c->env);
 }
 

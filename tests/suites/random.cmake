@@ -1,0 +1,15 @@
+# Random kernels, against an evaluator that shares no code with the compiler.
+file(GLOB random_sources CONFIGURE_DEPENDS random/*.c)
+add_executable(random_kernels ${random_sources})
+target_link_libraries(random_kernels cruller_core)
+
+foreach(device ${CRULLER_TEST_DEVICES})
+    set(modes plain,spill,O0,simd=8,calls,simd=16,block-ips,simd=32,narrow,calls+spill,fused)
+    if(device STREQUAL cpu)
+        set(modes plain,spill,O0,simd=8,avx2,simd=16,block-ips,simd=32,avx2+spill,simd=64,avx2+simd=8)
+    endif()
+    set(run random_kernels -d ${device} -m ${modes} -s)
+    add_test(NAME random/${device}/quick COMMAND ${run} -n 330)
+    add_test(NAME random/${device}/long COMMAND ${run} -f 330 -n 10000)
+    set_tests_properties(random/${device}/long PROPERTIES LABELS full TIMEOUT 3600)
+endforeach()
