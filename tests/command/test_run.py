@@ -38,6 +38,17 @@ class Run(CommandCase):
             words = (EXAMPLES / f"{name}.cl").read_text().split("*/")[0].split()
             self.assertEqual(self.cruller("run", EXAMPLES / f"{name}.cl", *words[4:]), expected)
 
+    def test_spills_go_past_the_reach_of_a_scratch_message(self) -> None:
+        count, total = 4608, 0
+        self.kernel("global volatile uint *a",
+                    "".join(f"uint v{n} = a[i] + {n};" for n in range(count)) + "uint s = a[i];"
+                    + "".join(f"s = s * 3 + v{n};" for n in range(count)) + "a[i] = s")
+        for n in range(count):
+            total = (total * 3 + n) % 2**32
+        for device in "bdw", "skl", "tgllp", "dg2":
+            self.assertEqual(self.cruller(f"run k.cl -d {device} --global 1 a=zeros -p a"),
+                             f"{total}\n")
+
     def test_generated_data(self) -> None:
         self.shows("int", "zeros", "0 0 0")
         self.shows("float2", "ones", "1,1 1,1 1,1")

@@ -42,6 +42,14 @@ def check_listing(binary: Path, device: str) -> None:
                 raise Failure(f"in {kernel.name}:\n  cruller: {ours}\n  iga64:   {theirs}")
 
 
+def check_validity(binary: Path, device: str) -> None:
+    # The validator assumes 32-byte registers, so it refuses such kernels from IGC too.
+    if device == "pvc" and any(kernel.lanes == 16 for kernel in intel.read_kernels(binary)):
+        return
+    if "Binary is VALID" not in run("ocloc", "validate", "-file", binary):
+        raise Failure("ocloc does not call the binary valid")
+
+
 def check(program: corpus.Program, device: str) -> str:
     """Returns what is wrong, or nothing."""
     with tempfile.TemporaryDirectory() as folder:
@@ -55,8 +63,7 @@ def check(program: corpus.Program, device: str) -> str:
                 raise Failure("a second compile gives other bytes")
             if device in intel.DEVICES:
                 check_listing(binary, device)
-                if "Binary is VALID" not in run("ocloc", "validate", "-file", binary):
-                    raise Failure("ocloc does not call the binary valid")
+                check_validity(binary, device)
                 run(sys.executable, "-m", "tests.drivers.intel_driver", device, binary)
         except (Failure, subprocess.SubprocessError) as failure:
             return str(failure)

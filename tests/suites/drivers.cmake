@@ -34,6 +34,26 @@ foreach(device ${CRULLER_TEST_DEVICES})
     set_tests_properties(kernels/${device} PROPERTIES ENVIRONMENT CRULLER_DEBUG=verify)
 endforeach()
 
+# One device of each other core: a quick run always, and the rest with the full suites.
+foreach(device ivb hsw bdw icllp tgllp dg2 pvc bmg)
+    if(device IN_LIST CRULLER_TEST_DEVICES)
+        continue()
+    endif()
+    set(programs tests.drivers.programs -d ${device})
+    set(modes plain,spill)
+    if(device MATCHES "tgllp|dg2")
+        string(APPEND modes ,fused)
+    endif()
+    add_driver_test(programs/${device}/cases ${programs} -s cases -m ${modes})
+    add_driver_test(corpus/${device}/some tests.drivers.corpus -d ${device} piglit/tail-calls)
+    add_driver_test(programs/${device}/all ${programs} -m ${modes},simd=16,simd=32,block-ips,calls)
+    add_driver_test(corpus/${device}/all tests.drivers.corpus -d ${device})
+    set_tests_properties(programs/${device}/all corpus/${device}/all PROPERTIES
+        LABELS full TIMEOUT 3600)
+    set_tests_properties(corpus/${device}/some corpus/${device}/all PROPERTIES
+        FIXTURES_REQUIRED corpus)
+endforeach()
+
 file(GLOB command_tests CONFIGURE_DEPENDS command/test_*.py)
 foreach(file ${command_tests})
     get_filename_component(module ${file} NAME_WE)

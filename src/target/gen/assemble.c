@@ -222,11 +222,14 @@ static uint32_t jip_label(const Step *step)
     return step->kind == STEP_JOIN || step->op == GEN_GOTO ? step->resume : step->label;
 }
 
-/* Gen7 has no goto and join, but cont and endif do the same to each lane's instruction pointer. */
+/* Gen7 has no goto and join, but cont and endif do the same to each lane's instruction pointer.
+ * A fused thread may come to the end of a loop with no lanes, and a while then lets it out. */
 static GenOpcode branch_opcode(const GenCaps *caps, const Step *step)
 {
     if (step->kind == STEP_JOIN)
         return gen_has_op(caps, GEN_JOIN) ? GEN_JOIN : GEN_ENDIF;
+    if (caps->has_fused_eus && step->op == GEN_JMPI && step->goes_back && !step->condition.is_set)
+        return GEN_WHILE;
     return step->op == GEN_GOTO && !gen_has_op(caps, GEN_GOTO) ? GEN_CONT : step->op;
 }
 

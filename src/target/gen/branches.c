@@ -199,10 +199,11 @@ static void find_resumptions(Layout *l)
             continue;
         }
         const Label *target = &l->labels[step->label];
+        step->goes_back = target->step <= i;
         if (target->alias)
             step->label = target->alias - 1;
         /* Lanes that left a loop in one iteration are waiting all through the next. */
-        for (uint32_t k = 0; target->step <= i && k < pending.len; k++) {
+        for (uint32_t k = 0; step->goes_back && k < pending.len; k++) {
             Label *join = &l->labels[pending.data[k]];
             if (join->waits_from <= i + 1)
                 join->waits_from = MIN(join->waits_from, target->step);

@@ -15,10 +15,10 @@ typedef struct Step {
     StepKind kind;
     GenOpcode op;        /* of a jump: JMPI, GOTO or WHILE */
     Condition condition; /* of a jump, or of a move that one used to skip */
+    bool goes_back;
     MachRef ref;
     uint32_t label;
-    uint32_t
-        resume; /* GOTO and JOIN: the label where the thread goes if no lane is left, or NO_LABEL */
+    uint32_t resume; /* GOTO and JOIN: where the thread goes if no lane is left, or NO_LABEL */
 } Step;
 
 enum { NO_LABEL = UINT32_MAX };

@@ -8,7 +8,6 @@
 
 enum {
 
-    MAX_SPILL_BYTES = 128 << 10,
     MIN_SCRATCH_BYTES = 1 << 10,
     MAX_SCRATCH_BYTES = 2 << 20,
     FORCED_SPILL_REGS = 12, /* grows by the step until the code fits */
@@ -102,7 +101,7 @@ static bool allocate(GenFunc *f, FuncCode *code)
     }
     if (code->num_spilled)
         code->spill_end = regalloc_memory(&f->mach, code->spill_end);
-    return code->spill_end <= MAX_SPILL_BYTES;
+    return true;
 }
 
 static FuncCode *compile_func(Compiler *c, uint32_t index, unsigned lanes, unsigned num_regs,

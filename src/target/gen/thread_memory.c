@@ -4,6 +4,8 @@
 
 enum {
     MAX_BLOCK_REGS = 4,
+    SCRATCH_MESSAGE_REACH = 128 << 10,
+    OWORD_BYTES = 16,
     HEADER_ADDRESS_DWORD = 2,
     THREAD_INDEX_BYTE = 16, /* of r0 */
     ENTRY_ALIGNMENT = 64,
@@ -24,6 +26,11 @@ static void emit_scalar(Assembler *a, GenOpcode op, GenOperand to, GenOperand x,
                            .no_mask = true,
                            .dst = gen_dst(to.file, to.reg, to.subreg, to.type, 1),
                            .src = {x, y, z}});
+}
+
+static void emit_move(Assembler *a, GenOperand to, GenOperand from)
+{
+    emit_scalar(a, GEN_MOV, to, from, (GenOperand){0}, (GenOperand){0});
 }
 
 static void emit_copy(Assembler *a, uint32_t to, uint32_t from, unsigned size)
@@ -53,6 +60,21 @@ static void emit_block(Assembler *a, GenMessage message, unsigned first, unsigne
     asm_emit(a, &send);
 }
 
+/* A stateless block adds the base in its header, where r0 has the scratch space. The data may be in
+ * the only spare register, so the header lends a dword for the offset and gets it back. */
+static void emit_far_block(Assembler *a, GenMessage message, unsigned header, unsigned data)
+{
+    GenOperand lent = dword_of(header, HEADER_ADDRESS_DWORD);
+    GenOperand saved = gen_src(GEN_ARF, GEN_ARF_ADDRESS, 0, GEN_UD, 0);
+    emit_move(a, saved, lent);
+    emit_move(a, lent, gen_imm(GEN_UD, message.scratch_offset / OWORD_BYTES));
+    message.kind = GEN_MSG_BLOCK;
+    message.surface = GEN_SURFACE_STATELESS;
+    message.scratch_offset = 0;
+    emit_block(a, message, header, data);
+    emit_move(a, lent, saved);
+}
+
 /* Returns how many bytes it moved. */
 static unsigned spill_block(Assembler *a, GenAccess access, uint32_t place, uint32_t offset,
                             unsigned size)
@@ -68,17 +90,17 @@ static unsigned spill_block(Assembler *a, GenAccess access, uint32_t place, uint
     if (caps->has_lsc) {
         message.kind = GEN_MSG_LSC_BLOCK;
         message.surface = GEN_SURFACE_STATE;
-        emit_scalar(a, GEN_MOV, dword_of(spare, 0), gen_imm(GEN_UD, offset), (GenOperand){0},
-                    (GenOperand){0});
+        emit_move(a, dword_of(spare, 0), gen_imm(GEN_UD, offset));
         emit_block(a, message, spare, data);
-    } else if (gathers) {
+        return message.block_bytes;
+    }
+    if (gathers) {
         emit_copy(a, spare * reg_bytes, HEADER_REG, reg_bytes);
         if (data != spare + 1)
             emit_copy(a, (spare + 1) * reg_bytes, place, message.block_bytes);
-        emit_block(a, message, spare, 0);
-    } else {
-        emit_block(a, message, HEADER_REG, data);
     }
+    (offset + message.block_bytes > SCRATCH_MESSAGE_REACH ? emit_far_block : emit_block)(
+        a, message, gathers ? spare : HEADER_REG, gathers ? 0 : data);
     return message.block_bytes;
 }
 
