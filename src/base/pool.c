@@ -173,6 +173,9 @@ static void start_threads(void)
 {
     sigset_t all, callers;
     sigfillset(&all);
+    /* A fault with its signal blocked would kill the process without asking its handler. */
+    sigdelset(&all, SIGSEGV);
+    sigdelset(&all, SIGBUS);
     pthread_sigmask(SIG_SETMASK, &all, &callers);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);

@@ -3,11 +3,12 @@
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/half.h"
 
-enum { ARRAY_ALIGNMENT = 4096 };
+enum { ARRAY_ALIGNMENT = 128, GUARD_BYTES = 16 << 20 };
 
 static const Scalar scalars[] = {
     {"char", NUMBER_SIGNED, 1},     {"uchar", NUMBER_UNSIGNED, 1}, {"short", NUMBER_SIGNED, 2},
@@ -92,8 +93,13 @@ Array array_new(Job *job, ElementType type, Shape shape)
         diag_fatal(job, 0, "%s elements of %s do not fit in this machine's memory",
                    shape_text(&job->arena, shape), element_type_name(&job->arena, type));
     Array array = {type, shape};
-    char *block = arena_zalloc(&job->arena, array_bytes(&array) + ARRAY_ALIGNMENT);
-    array.data = block + -(uintptr_t)block % ARRAY_ALIGNMENT;
+    size_t bytes = align_up(array_bytes(&array), ARRAY_ALIGNMENT);
+    size_t mapped = align_up(bytes, (size_t)sysconf(_SC_PAGESIZE));
+    char *block =
+        mmap(NULL, mapped + 2 * GUARD_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (block == MAP_FAILED || mprotect(block + GUARD_BYTES, mapped, PROT_READ | PROT_WRITE) != 0)
+        job_out_of_memory(job);
+    array.data = block + GUARD_BYTES + mapped - bytes;
     return array;
 }
 

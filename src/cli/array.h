@@ -48,7 +48,8 @@ const char *shape_text(Arena *arena, Shape shape);
 /* SIZE_MAX if it overflows. */
 size_t shape_count(Shape shape);
 
-/* Zeroed, and aligned for any use. */
+/* Zeroed, aligned for any use, and kept until the process ends. Unmapped pages lie on both sides,
+ * so that a native kernel that strays faults instead of changing the command's own data. */
 Array array_new(Job *job, ElementType type, Shape shape);
 size_t array_bytes(const Array *array);
 /* Scalars are counted and indexed without the padding of 3-vectors. */

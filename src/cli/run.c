@@ -1,4 +1,7 @@
 /* cruller run: builds a program, launches one kernel once, and saves or prints what it made. */
+#include <signal.h>
+#include <unistd.h>
+
 #include "base/printf_buffer.h"
 #include "cli/kernel_args.h"
 
@@ -141,6 +144,15 @@ static void check_sizes(const Run *run, const KernelArgs *args, const Launch *la
                     target->local_memory_bytes);
 }
 
+static void explain_fault(int signal_number)
+{
+    (void)signal_number;
+    static const char text[] = "cruller: error: the kernel used memory that is not its own; "
+                               "a simulated device, such as '-d skl', says where\n";
+    (void)!write(STDERR_FILENO, text, sizeof text - 1);
+    _exit(EXIT_BAD_INPUT);
+}
+
 static void launch_kernel(const Run *run, uint32_t kernel, const KernelArgs *args)
 {
     Cli *cli = run->cli;
@@ -157,7 +169,9 @@ static void launch_kernel(const Run *run, uint32_t kernel, const KernelArgs *arg
         *text = (MemoryRange){arena_zalloc(cli->arena, PRINTF_BUFFER_BYTES), PRINTF_BUFFER_BYTES};
         printf_buffer_reset(text->data, text->size);
     }
+    signal(SIGSEGV, run->executable->target->is_simulated ? SIG_DFL : explain_fault);
     Status status = executable_launch(run->executable, kernel, &launch);
+    signal(SIGSEGV, SIG_DFL);
     if (text->data)
         printf_buffer_print(text->data, text->size, stdout);
     if (status == STATUS_NO_MEMORY)

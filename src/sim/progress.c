@@ -24,7 +24,8 @@ void sim_progress_advance(SimProgress *progress, size_t groups)
 {
     if (!progress->kernel)
         return;
-    double done = (double)(progress->groups_done += groups) / (double)progress->num_groups;
+    size_t groups_done = atomic_fetch_add(&progress->groups_done, groups) + groups;
+    double done = (double)groups_done / (double)progress->num_groups;
     int64_t elapsed = now_ms() - progress->start_ms, due = progress->due_ms;
     if (elapsed < due ||
         !atomic_compare_exchange_strong(&progress->due_ms, &due, elapsed + REDRAW_MS))

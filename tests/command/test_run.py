@@ -134,7 +134,7 @@ class Run(CommandCase):
         self.refuses("run k.cl --global 4 count=1 scratch=99999 data=0:int", 2, "local memory")
         self.refuses("run fill.cl out=zeros", 2, "--global")
         self.refuses("run fill.cl --global 0 out=zeros", 2, "--global 0")
-        self.refuses("run fill.cl --global 4096 --local 4096 out=zeros", 2, "at most")
+        self.refuses("run fill.cl --global 65536 --local 65536 out=zeros", 2, "at most")
         self.refuses("run fill.cl --global 4 out=zeroes", 2, "did you mean 'zeros'?")
         self.refuses("run fill.cl --global 4 out=zeros:many", 2, "neither a size")
         self.refuses("run fill.cl --global 4 out=0:99999999999999x99999999", 1, "do not fit")
@@ -153,7 +153,9 @@ class Run(CommandCase):
             self.refuses(f"run fill.cl out={name}", 1, message)
 
     def test_a_failed_launch_saves_nothing(self) -> None:
-        self.refuses("run fill.cl --global 4096 out=zeros:8 -o out=out.npy", 1, "error: fill: ")
+        stray = "run fill.cl --global 1000000 out=zeros:500000 -o out=out.npy -d "
+        self.refuses(stray + "skl", 1, "error: fill: ")
+        self.refuses(stray + "cpu", 1, "memory that is not its own")
         self.assertEqual(self.files(), {"fill.cl"})
 
 

@@ -27,7 +27,8 @@ intel.DEVICES.setdefault("bmg", intel.Device("bmg", "2", "bmg"))
 def suite_programs(suite: str) -> list[corpus.Program]:
     if suite == "corpus":
         return corpus.programs([])
-    standard = ["-cl-std=CL3.0"] if suite == "cases" else []
+    # ocloc 22.43 cannot compile its own header for pvc as OpenCL C 3.0.
+    standard = ["-cl-std=CL2.0"] if suite == "cases" else []
     return [corpus.Program(f"{suite}/{path.stem}", path, standard)
             for path in sorted(SUITES[suite].rglob("*.cl"))]
 

@@ -107,8 +107,10 @@ static void random_bits_decode_consistently(void **state)
         unsigned legal = 0, compact = 0;
         for (unsigned trial = 0; trial < 60000; trial++) {
             uint32_t words[4];
-            for (unsigned i = 0; i < COUNT_OF(words); i++)
-                words[i] = next_random(&seed, UINT32_MAX) & next_random(&seed, UINT32_MAX);
+            for (unsigned i = 0; i < COUNT_OF(words); i++) {
+                words[i] = next_random(&seed, UINT32_MAX);
+                words[i] &= next_random(&seed, UINT32_MAX);
+            }
             words[0] = (words[0] & ~127u) |
                        gen_ops[next_random(&seed, GEN_NUM_OPCODES)].code[core >= XE_LP];
             GenInst inst;

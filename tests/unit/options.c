@@ -43,7 +43,7 @@ static void words_are_split_as_clients_expect(void **state)
         {"-D PATH=\"/a b/c\" -D XM2S(x)=#x", "D[PATH=/a b/c] D[XM2S(x)=#x] "},
         {"-DS=\\\"x\\\" -DT=\"\\\"y z\\\"\"", "D[S=\"x\"] D[T=\"y z\"] "},
         {"-DA='a' -DB=' ' -DC='\\n' -DD='\"'", "D[A='a'] D[B=' '] D[C='\\n'] D[D='\"'] "},
-        {"-cl-std=CL2.0 -w -cl-kernel-arg-info -Wno-unused", "-cl-std=CL2.0 -w "},
+        {"-cl-std=CL2.0 -w -cl-strict-aliasing -Wno-unused", "-cl-std=CL2.0 -w "},
         {"-cl-no-signed-zeroes -O0", "-cl-opt-disable -cl-no-signed-zeros "},
         {"-cl-fast-relaxed-math", "-cl-mad-enable -cl-no-signed-zeros -cl-finite-math-only "
                                   "-cl-unsafe-math-optimizations -cl-fast-relaxed-math "},

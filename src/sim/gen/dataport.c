@@ -65,7 +65,7 @@ static void complain(const Request *r, int lane, const Region *region, uint64_t 
     bool is_in_padding = region_holds(&padded, address, access.bytes);
     if (!region->address)
         offset = (int32_t)offset;
-    else if (offset < -(1 << 20) || offset > (int64_t)region->size + (1 << 20))
+    else if (address < 4096 || offset < -(1 << 20) || offset > (int64_t)region->size + (1 << 20))
         thread_fault(t, r->inst, lane, "%s %u bytes at address 0x%" PRIx64 ", outside every buffer",
                      verb(r), access.bytes, address);
     if (!region_holds(region, address, access.bytes))
