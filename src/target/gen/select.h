@@ -70,8 +70,9 @@ typedef struct Cached {
 
 typedef struct ValueState {
     Arg arg;
-    uint32_t cached;  /* its other form: a register for a view, a flag or a number for an i1 */
-    uint32_t made_by; /* the template that wrote it, plus 1, if that could saturate */
+    uint32_t cached;      /* its other form: a register for a view, a flag or a number for an i1 */
+    uint32_t made_by;     /* the template that wrote it, plus 1, if that could saturate */
+    uint32_t absorbed_in; /* the scope, plus 1, in which its reader could take its place */
     uint32_t num_uses;
     Value user;       /* the first */
     bool feeds_lanes; /* a uniform i1 that varying code reads, so that every flag bit counts */
@@ -138,6 +139,7 @@ void gen_select_boolean(Selector *s, Value v);
 
 void gen_select_alu(Selector *s, Value v);
 Arg gen_multiply(Selector *s, GenType type, Arg x, Arg y); /* of sources of up to 32 bits */
+bool gen_select_ternary(Selector *s, Value v); /* IADD, AND, OR or XOR; false if it emits nothing */
 void gen_select_lanes(Selector *s, Value v);
 void gen_select_memory(Selector *s, Value v);
 void gen_select_image(Selector *s, Value v);

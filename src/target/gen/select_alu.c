@@ -47,6 +47,12 @@ static void commutative(Selector *s, Value v, GenOpcode opcode, GenType type, un
     define(s, v, type, op);
 }
 
+static void associative(Selector *s, Value v, GenOpcode opcode, GenType type, unsigned takes)
+{
+    if (!gen_select_ternary(s, v))
+        commutative(s, v, opcode, type, takes, GEN_COND_NONE);
+}
+
 static void unary(Selector *s, Value v, GenOpcode op, GenType type, unsigned takes)
 {
     define(s, v, type, (Op){.op = op, .src = {gen_read(s, inst_of(s, v)->args[0], type, takes)}});
@@ -443,7 +449,7 @@ void gen_select_alu(Selector *s, Value v)
     GenType type = natural_type(inst->type), bits = int_type(inst->type, false);
     unsigned narrow = inst->type == IR_I64 ? 0 : TAKES_EXTENDED;
     switch ((IrOp)inst->op) {
-    case IR_IADD:
+    case IR_IADD: associative(s, v, GEN_ADD, type, TAKES_ANY_NUMBER); break;
     case IR_FADD: commutative(s, v, GEN_ADD, type, TAKES_ANY_NUMBER, GEN_COND_NONE); break;
     case IR_FMUL: commutative(s, v, GEN_MUL, type, TAKES_ANY_NUMBER, GEN_COND_NONE); break;
     case IR_ISUB:
@@ -472,10 +478,10 @@ void gen_select_alu(Selector *s, Value v)
     case IR_FMAX: commutative(s, v, GEN_SEL, type, TAKES_ANY_NUMBER, GEN_COND_GE); break;
     case IR_AND:
         if (!view_masked(s, v))
-            commutative(s, v, GEN_AND, type, TAKES_ANY_BITS, GEN_COND_NONE);
+            associative(s, v, GEN_AND, type, TAKES_ANY_BITS);
         break;
-    case IR_OR: commutative(s, v, GEN_OR, type, TAKES_ANY_BITS, GEN_COND_NONE); break;
-    case IR_XOR: commutative(s, v, GEN_XOR, type, TAKES_ANY_BITS, GEN_COND_NONE); break;
+    case IR_OR: associative(s, v, GEN_OR, type, TAKES_ANY_BITS); break;
+    case IR_XOR: associative(s, v, GEN_XOR, type, TAKES_ANY_BITS); break;
     case IR_SHL:
     case IR_LSHR:
     case IR_ASHR: select_shift(s, v); break;
