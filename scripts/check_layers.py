@@ -7,7 +7,7 @@ from pathlib import Path
 LAYERS = [
     ["base"],
     ["ir", "isa", "object"],
-    ["clc", "spirv", "builtins", "opt", "lower", "regalloc", "sim"],
+    ["clc", "spirv", "builtins", "opt", "lower", "regalloc", "sim", "check"],
     ["target"],
     ["compiler"],
     ["runtime"],

@@ -18,13 +18,21 @@ typedef struct ImageView {
     uint32_t channel_order, channel_type; /* CL_RGBA, CL_FLOAT and so on */
 } ImageView;
 
+/* What a kernel may not do with a buffer. Only the checker looks. */
+typedef struct BufferRules {
+    bool is_read_only, is_write_only, is_mapped_for_writing;
+    size_t mapped_start, mapped_end; /* zeroes if the host has none of it mapped */
+} BufferRules;
+
 typedef union LaunchArg {
     const void *value;
     /* The pointer is buffer.range.data + buffer.offset. The offset is not 0 only for SVM. */
     struct {
         MemoryRange range;
         size_t offset;
-        size_t padding; /* spare bytes after the range; using them draws a warning */
+        size_t padding;   /* spare bytes after the range; using them draws a warning */
+        uint8_t *written; /* for the checker: a set bit for each that has been; NULL for all */
+        BufferRules rules;
     } buffer;
     size_t local_bytes;
     ImageView image;

@@ -18,8 +18,9 @@ typedef struct ClcInput {
     const TargetDesc *target;
     const IrLibrary *library; /* may be NULL */
     bool keep_exported;       /* lower exported functions too, not just what kernels reach */
-    bool is_library;   /* this is part of the builtin library, and may use its private names */
-    bool skips_bodies; /* take each function's definition as a declaration */
+    bool is_library;    /* this is part of the builtin library, and may use its private names */
+    bool marks_members; /* say which bytes of an assigned struct are not padding */
+    bool skips_bodies;  /* take each function's definition as a declaration */
 } ClcInput;
 
 /* Checks all of the program, and lowers what is reached to raw functions. */

@@ -78,6 +78,8 @@ void irgen_read(IrGen *g, const Place *place, Value *out);
 void irgen_write(IrGen *g, const Place *place, const Value *values);
 /* Of an lvalue in memory, or of any struct. */
 Value irgen_address(IrGen *g, const Expr *e);
+/* Copies what is not padding, with IR_NO_PADDING. */
+void irgen_copy_members(IrGen *g, Value to, Value from, const Type *type);
 Value irgen_offset(IrGen *g, Value address, uint32_t offset);
 void irgen_copy(IrGen *g, Value to, Value from, uint32_t size, uint32_t align, unsigned flags);
 /* values[index], for an index that is not constant. */

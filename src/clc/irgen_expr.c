@@ -309,8 +309,10 @@ static void lower_assignment(IrGen *g, const Expr *e, Value *out)
     if (to->kind == TYPE_RECORD) {
         Value source = out[0];
         unsigned flags = (to->qualifiers | from->qualifiers) & QUALIFIER_VOLATILE ? IR_VOLATILE : 0;
-        irgen_copy(g, irgen_address(g, e->left), source, to->size, MIN(to->align, from->align),
-                   flags);
+        Value target = irgen_address(g, e->left);
+        irgen_copy(g, target, source, to->size, MIN(to->align, from->align), flags);
+        if (g->c->input->marks_members && to->space != SPACE_PRIVATE && to->space != SPACE_LOCAL)
+            irgen_copy_members(g, target, source, to);
         return;
     }
     Place place = irgen_place(g, e->left);

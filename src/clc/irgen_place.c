@@ -64,6 +64,48 @@ Value irgen_offset(IrGen *g, Value address, uint32_t offset)
     return offset ? ir_binary_imm(g->b, IR_PTR_ADD, address, offset) : address;
 }
 
+/* Gathers neighbouring members into one copy. */
+typedef struct MemberCopy {
+    Value to, from;
+    uint32_t start, end;
+    uint32_t budget; /* of members to look at */
+} MemberCopy;
+
+static void add_member_bytes(IrGen *g, MemberCopy *copy, uint32_t offset, uint32_t size)
+{
+    if (offset != copy->end) {
+        irgen_copy(g, irgen_offset(g, copy->to, copy->start),
+                   irgen_offset(g, copy->from, copy->start), copy->end - copy->start, 1,
+                   IR_NO_PADDING);
+        copy->start = offset;
+    }
+    copy->end = offset + size;
+}
+
+/* Any byte of a union may be unused. */
+static void add_members(IrGen *g, MemberCopy *copy, const Type *type, uint32_t offset)
+{
+    copy->budget--;
+    if (type->kind == TYPE_RECORD) {
+        const Record *record = type->record;
+        for (uint32_t i = 0; !record->is_union && i < record->num_members && copy->budget; i++)
+            add_members(g, copy, record->members[i].type, offset + record->members[i].offset);
+    } else if (type->kind == TYPE_ARRAY) {
+        for (uint32_t at = 0; at < type->size && copy->budget; at += type->base->size)
+            add_members(g, copy, type->base, offset + at);
+    } else {
+        add_member_bytes(g, copy, offset, type->lanes == 3 ? type->size / 4 * 3 : type->size);
+    }
+}
+
+void irgen_copy_members(IrGen *g, Value to, Value from, const Type *type)
+{
+    enum { MAX_MEMBERS = 4096 };
+    MemberCopy copy = {to, from, .budget = MAX_MEMBERS};
+    add_members(g, &copy, type, 0);
+    add_member_bytes(g, &copy, UINT32_MAX, 0);
+}
+
 static Value variable_address(IrGen *g, Variable *variable)
 {
     if (variable->is_static)

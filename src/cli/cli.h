@@ -75,6 +75,23 @@ Targets cli_targets(Cli *cli, unsigned flag);
 /* Has the simulators, here or in a child, show progress and append to `profile` if it is given. */
 void cli_set_up_simulators(Cli *cli, const char *profile);
 
+/* check.c */
+
+#define CHECK_FLAG                                                           \
+    {                                                                        \
+        NULL, "--check", NULL, "report bad accesses, races and other faults" \
+    }
+#define SAME_VALUE_FLAG                                                            \
+    {                                                                              \
+        NULL, "--check-same-value", NULL, "also report racing stores of one value" \
+    }
+
+/* Turns the checker on, for this process and its children, if either flag was given. */
+bool cli_set_up_checker(Cli *cli, unsigned check_flag, unsigned same_value_flag);
+/* Forks. Returns false in the child, and in the parent true, once the child has ended and the exit
+ * code says what the checker found. */
+bool cli_supervise(Cli *cli);
+
 /* files.c: the path "-" is a standard stream. */
 
 static inline bool is_standard_stream(const char *path)

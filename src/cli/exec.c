@@ -6,11 +6,13 @@
 
 #include "cli/cli.h"
 
-enum { FLAG_DEVICE, FLAG_PROFILE };
+enum { FLAG_DEVICE, FLAG_PROFILE, FLAG_CHECK, FLAG_SAME_VALUE };
 
 static const Flag flags[] = {
     [FLAG_DEVICE] = {"-d", "--device", "DEVICE,...", "the devices that the program sees"},
     [FLAG_PROFILE] = {NULL, "--profile", "FILE", "append a JSON line for each simulated launch"},
+    [FLAG_CHECK] = CHECK_FLAG,
+    [FLAG_SAME_VALUE] = SAME_VALUE_FLAG,
 };
 
 /* Relative to the command, so that a build tree or an installation can be moved. */
@@ -43,6 +45,8 @@ static void exec_program(Cli *cli)
         (names.len && setenv("CRULLER_DEVICES", names.data, true)))
         job_out_of_memory(cli->job);
     cli_set_up_simulators(cli, cli_flag(cli, FLAG_PROFILE));
+    if (cli_set_up_checker(cli, FLAG_CHECK, FLAG_SAME_VALUE) && cli_supervise(cli))
+        return;
     VEC_PUSH(cli->arena, cli->operands, NULL);
     execvp(cli->operands.data[0], (char *const *)cli->operands.data);
     diag_fatal(cli->job, 0, "cannot run '%s': %s", cli->operands.data[0], strerror(errno));
@@ -51,7 +55,7 @@ static void exec_program(Cli *cli)
 const Command exec_command = {
     .name = "exec",
     .summary = "Run an OpenCL application on Cruller's devices",
-    .usage = "[-d DEVICE] -- PROGRAM [ARGUMENT...]",
+    .usage = "[-d DEVICE] [--check] -- PROGRAM [ARGUMENT...]",
     .notes = "The program and its children see one platform, Cruller. The reason for a failed\n"
              "launch goes to standard error. The exit status is the program's.\n\n"
              "Example:\n"

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/printf_buffer.h"
+#include "check/check.h"
 #include "cli/kernel_args.h"
 
 enum {
@@ -13,7 +14,9 @@ enum {
     FLAG_OFFSET,
     FLAG_OUT,
     FLAG_PRINT,
-    FLAG_PROFILE
+    FLAG_PROFILE,
+    FLAG_CHECK,
+    FLAG_SAME_VALUE
 };
 
 static const Flag flags[] = {
@@ -25,6 +28,8 @@ static const Flag flags[] = {
     [FLAG_OUT] = {"-o", "--out", "NAME=FILE", "save a buffer or image as .npy, .png, .txt or raw"},
     [FLAG_PRINT] = {"-p", "--print", "NAME", "print a buffer or image"},
     [FLAG_PROFILE] = {NULL, "--profile", "FILE", "append the simulator's counts, as a JSON line"},
+    [FLAG_CHECK] = CHECK_FLAG,
+    [FLAG_SAME_VALUE] = SAME_VALUE_FLAG,
 };
 
 typedef struct Output {
@@ -228,11 +233,15 @@ static void run_kernel(Cli *cli)
     if (cli_flag(cli, FLAG_PROFILE) && !request.target->is_simulated)
         usage_error(cli, "--profile needs a simulated device, such as -d skl");
     cli_set_up_simulators(cli, cli_flag(cli, FLAG_PROFILE));
+    if (cli_set_up_checker(cli, FLAG_CHECK, FLAG_SAME_VALUE))
+        request.target = target_checked(request.target);
     run.executable = executable_load(job, request.target, compiler_build(job, &request));
     Status status = job_run(job, run_loaded, &run);
     executable_unload(run.executable);
     if (status != STATUS_OK)
         job_fail(job, status);
+    if (check_num_reports())
+        cli->exit_code = EXIT_BAD_INPUT;
 }
 
 const Command run_command = {

@@ -28,9 +28,18 @@ struct Backend {
     Status (*launch)(Executable *executable, uint32_t kernel, Launch *launch);
 };
 
-extern const Backend cpu_backend, gen_backend;
+extern const Backend check_backend, cpu_backend, gen_backend;
 
-/* Compiles, links and optimises the parts of a container. Also gives their merged options. */
+/* The text of each of the job's files, or NULL where it is not known. */
+typedef VEC(const char *) FileTexts;
+
+/* Compiles and links the parts of a container, and gives their merged options. `texts` may be
+ * NULL. */
+IrModule *link_container(Job *job, const Target *target, Bytes binary, const BuildOptions **options,
+                         FileTexts *texts);
+/* Optimises a module and compiles it. */
+Bytes generate_code(IrModule *module, const Target *target, const BuildOptions *options);
+/* Links and optimises. */
 IrModule *optimise_container(Job *job, const Target *target, Bytes binary,
                              const BuildOptions **options);
 

@@ -1,4 +1,5 @@
 /* Tells what kind of input some bytes are, and reads, loads and runs program binaries. */
+#include "check/check.h"
 #include "compiler/backend.h"
 #include "compiler/container.h"
 
@@ -49,7 +50,7 @@ void require_binary_target(Job *job, Bytes binary, const Target *target)
     const Target *actual = compiler_binary_target(job, binary);
     if (!actual)
         diag_fatal(job, 0, "the input is not a program binary");
-    if (actual != target)
+    if (actual->model != target->model)
         diag_fatal(job, 0, "the binary is for %s, not %s", actual->name, target->name);
 }
 
@@ -79,6 +80,12 @@ Executable *executable_load(Job *job, const Target *target, Bytes binary)
 {
     require_backend(job, binary);
     require_binary_target(job, binary, target);
+    InputKind kind;
+    if (target->is_checked && !container_kind(binary, &kind)) {
+        target = target_of_model(target->model);
+        check_note("cruller: note: a program is given as machine code, so it is checked only for "
+                   "accesses outside its buffers\n");
+    }
     Executable *executable = NEW(&job->arena, Executable);
     executable->target = target;
     target->backend->load(job, binary, executable);

@@ -21,6 +21,7 @@ static IrModule *front_end(Job *job, const CompileRequest *request, bool keep_ex
                                            request->target->desc, &builtin_library, keep_exported});
     ClcInput input = clc_input(request);
     input.keep_exported = keep_exported;
+    input.marks_members = request->target->is_checked;
     return clc_compile(job, &input);
 }
 
@@ -33,7 +34,7 @@ static IrEnv optimise(IrModule *module, const Target *target, const BuildOptions
     return env;
 }
 
-static Bytes generate_code(IrModule *module, const Target *target, const BuildOptions *options)
+Bytes generate_code(IrModule *module, const Target *target, const BuildOptions *options)
 {
     IrEnv env = optimise(module, target, options);
     Buffer binary = {.arena = &module->job->arena};
@@ -59,8 +60,13 @@ static Bytes check_and_pack(Job *job, const CompileRequest *request, InputKind k
     Buffer options = {.arena = &job->arena};
     options_print(&quiet, &options);
     Container container = {kind, request->target->name};
-    VEC_PUSH(&job->arena, container.parts,
-             (ContainerPart){{request->input.name, program.data, program.size}, options.data});
+    ContainerPart part = {{request->input.name, program.data, program.size}, options.data};
+    if (request->target->is_checked && compiler_classify(program) == INPUT_SOURCE) {
+        VEC_PUSH(&job->arena, part.originals, request->input);
+        for (uint32_t i = 0; i < request->num_headers; i++)
+            VEC_PUSH(&job->arena, part.originals, request->headers[i]);
+    }
+    VEC_PUSH(&job->arena, container.parts, part);
     return container_write(job, &container);
 }
 
@@ -114,8 +120,19 @@ static void merge_options(BuildOptions *whole, const BuildOptions *part)
     whole->fast_relaxed_math &= part->fast_relaxed_math;
 }
 
+/* For the files that the part has just added to the job. */
+static void find_texts(Job *job, const ContainerPart *part, FileTexts *texts)
+{
+    while (texts->len < job->files.len) {
+        const char *text = NULL;
+        VEC_EACH (original, part->originals)
+            text = strcmp(original->name, job->files.data[texts->len]) ? text : original->text;
+        VEC_PUSH(&job->arena, *texts, text);
+    }
+}
+
 static IrModule *link_parts(Job *job, const Target *target, const Container *container,
-                            bool keep_exported, const BuildOptions **merged)
+                            bool keep_exported, const BuildOptions **merged, FileTexts *texts)
 {
     uint32_t count = container->parts.len;
     if (!count)
@@ -127,16 +144,24 @@ static IrModule *link_parts(Job *job, const Target *target, const Container *con
         CompileRequest request = {target, &parsed[i], container->parts.data[i].program};
         modules[i] = front_end(job, &request, keep_exported);
         merge_options(&parsed[0], &parsed[i]);
+        if (texts)
+            find_texts(job, &container->parts.data[i], texts);
     }
     *merged = parsed;
     return link_modules(modules, count);
 }
 
+IrModule *link_container(Job *job, const Target *target, Bytes binary, const BuildOptions **options,
+                         FileTexts *texts)
+{
+    Container container = container_read(job, binary);
+    return link_parts(job, target, &container, container.parts.len > 1, options, texts);
+}
+
 IrModule *optimise_container(Job *job, const Target *target, Bytes binary,
                              const BuildOptions **options)
 {
-    Container container = container_read(job, binary);
-    IrModule *module = link_parts(job, target, &container, container.parts.len > 1, options);
+    IrModule *module = link_container(job, target, binary, options, NULL);
     optimise(module, target, *options);
     return module;
 }
@@ -153,7 +178,7 @@ Bytes compiler_link(Job *job, const Target *target, const BuildOptions *options,
             VEC_PUSH(&job->arena, library.parts, *part);
     }
     const BuildOptions *merged;
-    IrModule *linked = link_parts(job, target, &library, true, &merged);
+    IrModule *linked = link_parts(job, target, &library, true, &merged, NULL);
     if (!options->create_library && target->backend->compile)
         return generate_code(linked, target, merged);
     if (!options->create_library) {

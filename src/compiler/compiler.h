@@ -15,6 +15,7 @@ typedef struct Target {
     const char *name;        /* "skl" */
     const char *description; /* "Intel Skylake (Gen9)" */
     bool is_simulated;
+    bool is_checked; /* its kernels run in the checker */
     uint32_t max_group_size, local_memory_bytes;
     const TargetDesc *desc;
     const Backend *backend;
@@ -25,6 +26,8 @@ const Target *target_list(size_t *count);
 /* By name, alias or PCI id; NULL if there is none. */
 const Target *target_find(const char *name);
 const Target *target_default(void);
+/* The same device under the checker. It loads machine code as the device itself does. */
+const Target *target_checked(const Target *target);
 
 typedef struct Bytes {
     const void *data;

@@ -1,5 +1,6 @@
-/*     container: "\x7fCRULLER" kind:u8 version:u8 device:string count:u32 part*
+/*     container: "\x7fCRULLER" kind:u8 version:u8 device:string count:u32 part* original*
  *     part:      name:string options:string program:string
+ *     original:  part:u32 name:string text:string
  *     string:    length:u32 byte*
  *
  * Numbers are little-endian. The kind is a letter. */
@@ -68,6 +69,14 @@ Container container_read(Job *job, Bytes file)
         part.program.text = take(&reader, part.program.length);
         VEC_PUSH(&job->arena, container.parts, part);
     }
+    while (reader.rest.size) {
+        uint32_t part = take_count(&reader);
+        SourceText original = {take_string(&reader)};
+        original.length = strlen(original.text = take_string(&reader));
+        if (part >= container.parts.len)
+            diag_fatal(job, 0, "the compiled object is damaged");
+        VEC_PUSH(&job->arena, container.parts.data[part].originals, original);
+    }
     return container;
 }
 
@@ -94,6 +103,14 @@ Bytes container_write(Job *job, const Container *container)
         put_string(&out, part->options);
         put_count(&out, part->program.length);
         buffer_append(&out, part->program.text, part->program.length);
+    }
+    VEC_EACH (part, container->parts) {
+        VEC_EACH (original, part->originals) {
+            put_count(&out, (size_t)(part - container->parts.data));
+            put_string(&out, original->name);
+            put_count(&out, original->length);
+            buffer_append(&out, original->text, original->length);
+        }
     }
     return buffer_bytes(&out);
 }

@@ -7,6 +7,7 @@
 typedef struct ContainerPart {
     SourceText program;
     const char *options;
+    VEC(SourceText) originals; /* for the checker's reports: the files that are not on disk */
 } ContainerPart;
 
 typedef struct Container {

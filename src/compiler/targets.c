@@ -8,7 +8,7 @@ enum { MAX_TARGETS = 96 };
 static const Backend *const backends[] = {&cpu_backend, &gen_backend};
 
 /* Written once, before any use. */
-static Target targets[MAX_TARGETS];
+static Target targets[MAX_TARGETS], checked_targets[MAX_TARGETS];
 static size_t num_targets;
 
 static void describe_targets(void)
@@ -46,6 +46,22 @@ const Target *target_find(const char *name)
 const Target *target_default(void)
 {
     return target_find("cpu") ?: target_find("skl");
+}
+
+static void describe_checked_targets(void)
+{
+    for (size_t i = 0; i < num_targets; i++) {
+        checked_targets[i] = targets[i];
+        checked_targets[i].is_checked = true;
+        checked_targets[i].backend = &check_backend;
+    }
+}
+
+const Target *target_checked(const Target *target)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, describe_checked_targets);
+    return &checked_targets[target - targets];
 }
 
 const Backend *backend_of_binary(Bytes binary)

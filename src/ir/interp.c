@@ -3,7 +3,6 @@
 
 #include <math.h>
 
-#include "base/launch.h"
 #include "ir/eval.h"
 #include "ir/library.h"
 
@@ -135,25 +134,6 @@ static void gather(const InterpFrame *frame, const IrInst *inst, uint64_t *out)
         out[i] = frame->values[args[i]];
 }
 
-static uint64_t atomic_result(IrAtomic op, unsigned bits, uint64_t old, const uint64_t *operands)
-{
-    uint64_t x = operands[0];
-    bool is_less = sign_extend(x, bits) < sign_extend(old, bits);
-    switch (op) {
-    case ATOMIC_ADD: return old + x;
-    case ATOMIC_SUB: return old - x;
-    case ATOMIC_AND: return old & x;
-    case ATOMIC_OR: return old | x;
-    case ATOMIC_XOR: return old ^ x;
-    case ATOMIC_SMIN: return is_less ? x : old;
-    case ATOMIC_SMAX: return is_less ? old : x;
-    case ATOMIC_UMIN: return MIN(old, x);
-    case ATOMIC_UMAX: return MAX(old, x);
-    case ATOMIC_CMPXCHG: return old == operands[1] ? x : old;
-    default: return x;
-    }
-}
-
 static uint64_t access_memory(Interp *interp, InterpFrame *frame, const IrInst *inst)
 {
     uint64_t x[1 + MAX_COMPONENTS];
@@ -179,7 +159,7 @@ static uint64_t access_memory(Interp *interp, InterpFrame *frame, const IrInst *
         return 0;
     default: {
         uint64_t old = read_bytes(memory, size);
-        uint64_t stored = atomic_result(inst->flags, size * 8, old, x + 1);
+        uint64_t stored = ir_eval_atomic(inst->flags, size * 8, old, x + 1);
         memcpy(memory, &stored, size);
         return old;
     }
@@ -200,14 +180,6 @@ static void call(Interp *interp, InterpFrame *frame, const IrInst *inst)
 }
 
 /* Operations whose result follows from at most three operands. */
-static uint64_t image_field(const ImageView *image, IrImageField field)
-{
-    uint64_t fields[] = {image->width,     image->height,        image->depth,
-                         image->layers,    image->channel_order, image->channel_type,
-                         image->row_pitch, image->slice_pitch,   (uintptr_t)image->data};
-    return fields[field];
-}
-
 static uint64_t compute(Interp *interp, const InterpFrame *frame, const IrInst *inst)
 {
     if (!ir_has(inst, OP_PURE | OP_CONVERGENT))
@@ -216,7 +188,7 @@ static uint64_t compute(Interp *interp, const InterpFrame *frame, const IrInst *
     for (uint32_t i = 0; i < inst->num_args; i++)
         x[i] = (IrConst){ir_type_of(frame->fn, inst->args[i]), frame->values[inst->args[i]]};
     if (inst->op == IR_IMAGE_INFO)
-        return image_field((const ImageView *)(uintptr_t)x[0].bits, inst->imm);
+        return ir_eval_image_field((const ImageView *)(uintptr_t)x[0].bits, inst->imm);
     if (inst->op == IR_SHUFFLE)
         return x[0].bits;
     if (inst->op == IR_BALLOT)

@@ -97,8 +97,9 @@ enum {
     IR_APPROXIMATE = 8, /* may be reassociated, or computed through a reciprocal */
     IR_LOOSE = 16,      /* f32 FDIV within 2.5 ulp, FSQRT within 3 */
 
-    IR_VOLATILE = 1, /* LOAD, STORE, COPY, FILL */
-    IR_SIGNED = 1,   /* integer texels */
+    IR_VOLATILE = 1,   /* LOAD, STORE, COPY, FILL */
+    IR_NO_PADDING = 2, /* COPY, only for the checker: every byte is a member's */
+    IR_SIGNED = 1,     /* integer texels */
 
     /* LOOP: 0 leaves it to the optimiser, and other numbers are the count of `#pragma unroll`. */
     IR_UNROLL_NEVER = 1,

@@ -33,8 +33,14 @@
         made_;                                                                        \
     })
 
+/* Returns the error, and keeps the reason for the checker's report. */
+cl_int explain(cl_int error, const char *format, ...) PRINTF_LIKE(2);
+/* The last that this thread gave to set_error. */
+extern _Thread_local cl_int creation_error;
+
 static inline void set_error(cl_int *errcode_ret, cl_int error)
 {
+    creation_error = error;
     if (errcode_ret)
         *errcode_ret = error;
 }

@@ -31,6 +31,7 @@ typedef struct DeviceList {
 struct _cl_platform_id {
     Object object;
     DeviceList devices;
+    bool is_checked;
 };
 
 cl_platform_id platform_get(void);

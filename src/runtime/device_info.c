@@ -251,7 +251,9 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, vo
     case CL_DEVICE_VENDOR: return reply_string(reply, PLATFORM_NAME);
     case CL_DEVICE_PROFILE: return reply_string(reply, "FULL_PROFILE");
     case CL_DEVICE_VERSION: return reply_string(reply, PLATFORM_VERSION);
-    case CL_DRIVER_VERSION: return reply_string(reply, CRULLER_VERSION);
+    case CL_DRIVER_VERSION: /* which keeps an application's cached machine code from the checker */
+        return reply_string(reply, device->target->is_checked ? CRULLER_VERSION "+check"
+                                                              : CRULLER_VERSION);
     /* No version has been passed. */
     case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: return reply_string(reply, "v0000-01-01-00");
     case CL_DEVICE_MAX_COMPUTE_UNITS: return REPLY(reply, cl_uint, pool_size());

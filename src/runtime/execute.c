@@ -2,7 +2,7 @@
 #include "base/printf_buffer.h"
 #include "runtime/command.h"
 #include "runtime/kernel.h"
-#include "runtime/memory.h"
+#include "runtime/misuse.h"
 #include "runtime/svm.h"
 
 typedef struct Execution {
@@ -11,7 +11,7 @@ typedef struct Execution {
     _Alignas(max_align_t) LaunchArg args[];
 } Execution;
 
-/* A simulator has to be told of all the memory that a kernel may use. */
+/* A simulator or the checker has to be told of all the memory that a kernel may use. */
 static bool attach_memory(cl_command_queue queue, const KernelInfo *info, Launch *launch)
 {
     if (info->uses_printf) {
@@ -21,7 +21,8 @@ static bool attach_memory(cl_command_queue queue, const KernelInfo *info, Launch
         printf_buffer_reset(launch->printf_buffer.data, PRINTF_BUFFER_BYTES);
     }
     MemoryRange *shared = NULL;
-    bool is_listed = !queue->device->target->is_simulated ||
+    const Target *target = queue->device->target;
+    bool is_listed = !(target->is_simulated || target->is_checked) ||
                      svm_list(queue->object.context, &shared, &launch->num_shared);
     launch->shared = shared;
     return is_listed;
@@ -41,7 +42,9 @@ static cl_int run_kernel(cl_command_queue queue, void *payload)
     }
     free(launch->printf_buffer.data);
     free((void *)launch->shared);
-    if (status != STATUS_OK || *launch->message)
+    if (status == STATUS_BAD_INPUT && queue->device->target->is_checked)
+        misuse_report("kernel '%s': %s", kernel.info->name, launch->message);
+    else if (status != STATUS_OK || *launch->message)
         context_report(queue->object.context, "%s: %s", kernel.info->name,
                        *launch->message ? launch->message : "out of memory");
     if (status == STATUS_OK)
@@ -52,8 +55,13 @@ static cl_int run_kernel(cl_command_queue queue, void *payload)
 static cl_int check_args(cl_kernel kernel, const KernelInfo *info, const Target *target)
 {
     for (uint32_t i = 0; i < info->num_args; i++)
-        REQUIRE(kernel->states[i].is_set, CL_INVALID_KERNEL_ARGS);
-    REQUIRE(kernel_local_bytes(kernel, info) <= target->local_memory_bytes, CL_OUT_OF_RESOURCES);
+        REQUIRE(kernel->states[i].is_set,
+                explain(CL_INVALID_KERNEL_ARGS, "argument %u ('%s') of kernel '%s' is not set", i,
+                        info->args[i].name, info->name));
+    size_t local_bytes = kernel_local_bytes(kernel, info);
+    REQUIRE(local_bytes <= target->local_memory_bytes,
+            explain(CL_OUT_OF_RESOURCES, "kernel '%s' needs %zu bytes of local memory, of %u",
+                    info->name, local_bytes, target->local_memory_bytes));
     return CL_SUCCESS;
 }
 
@@ -86,11 +94,33 @@ static cl_int set_local_size(Launch *launch, DeviceKernel kernel, const size_t *
         REQUIRE(local <= kernel.executable->target->max_group_size, CL_INVALID_WORK_ITEM_SIZE);
         REQUIRE(local && (!required[0] || local == required[i]), CL_INVALID_WORK_GROUP_SIZE);
         REQUIRE(!info->needs_uniform_groups || launch->global_size[i] % local == 0,
-                CL_INVALID_WORK_GROUP_SIZE);
+                explain(CL_INVALID_WORK_GROUP_SIZE,
+                        "the local size %zu does not divide the global size %zu in dimension %u",
+                        local, launch->global_size[i], i));
         launch->local_size[i] = local;
         work_items *= local;
     }
-    return work_items <= info->max_group_size ? CL_SUCCESS : CL_INVALID_WORK_GROUP_SIZE;
+    REQUIRE(work_items <= info->max_group_size,
+            explain(CL_INVALID_WORK_GROUP_SIZE, "a group has at most %u work-items, not %zu",
+                    info->max_group_size, work_items));
+    return CL_SUCCESS;
+}
+
+/* Machine code runs in its simulator, which allows no padding here and notes no writes. */
+static void prepare_for_checker(cl_kernel kernel, Execution *execution)
+{
+    execution->launch.local_padding = 0;
+    for (uint32_t i = 0; i < execution->kernel.info->num_args; i++) {
+        cl_mem buffer = kernel->states[i].memory;
+        LaunchArg *arg = &execution->args[i];
+        if (!buffer || buffer->type != CL_MEM_OBJECT_BUFFER)
+            continue;
+        arg->buffer.padding = 0;
+        arg->buffer.written = buffer->written;
+        arg->buffer.rules = memory_rules(buffer);
+        if (!execution->kernel.executable->target->is_checked)
+            memory_mark_written(buffer, 0, buffer->size);
+    }
 }
 
 static cl_int enqueue_kernel(const Enqueue *enqueue, cl_kernel kernel, cl_uint work_dim,
@@ -117,6 +147,8 @@ static cl_int enqueue_kernel(const Enqueue *enqueue, cl_kernel kernel, cl_uint w
     launch.args = execution->args;
     *execution = (Execution){built, launch};
     kernel_copy_args(kernel, execution->args);
+    if (device->target->is_checked)
+        prepare_for_checker(kernel, execution);
     command_hold(command, kernel);
     for (uint32_t i = 0; i < num_args; i++)
         command_hold(command, kernel->states[i].memory);
@@ -178,6 +210,7 @@ cl_int clEnqueueNativeKernel(cl_command_queue queue, void (*function)(void *), v
         void *data = buffers[i] ? buffers[i]->data : NULL;
         memcpy(call->args + ((const char *)places[i] - (char *)args), &data, sizeof data);
         command_hold(command, buffers[i]);
+        memory_mark_written(buffers[i], 0, data ? buffers[i]->size : 0);
     }
     return command_submit(command, enqueue);
 }

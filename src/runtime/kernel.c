@@ -221,13 +221,22 @@ static cl_int set_buffer(LaunchArg *arg, cl_mem buffer, cl_context context)
     return CL_SUCCESS;
 }
 
+static cl_int check_arg_size(cl_kernel kernel, cl_uint index, size_t size, size_t wanted)
+{
+    REQUIRE(size == wanted,
+            explain(CL_INVALID_ARG_SIZE,
+                    "argument %u ('%s') of kernel '%s' takes %zu bytes, not %zu", index,
+                    kernel->info->args[index].name, kernel->info->name, wanted, size));
+    return CL_SUCCESS;
+}
+
 static cl_int set_object(cl_kernel kernel, cl_uint index, size_t size, const void *value)
 {
     const KernelArg *wanted = &kernel->info->args[index];
     LaunchArg *arg = &kernel->args[index];
     cl_context context = kernel->object.context;
     void *handle = NULL;
-    REQUIRE(size == sizeof handle, CL_INVALID_ARG_SIZE);
+    TRY(check_arg_size(kernel, index, size, sizeof handle));
     if (value)
         memcpy(&handle, value, sizeof handle);
     if (wanted->kind == ARG_SAMPLER) {
@@ -244,11 +253,13 @@ static cl_int set_object(cl_kernel kernel, cl_uint index, size_t size, const voi
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value)
 {
     TRY(object_check(kernel, OBJECT_KERNEL, NULL));
-    REQUIRE(index < kernel->info->num_args, CL_INVALID_ARG_INDEX);
+    REQUIRE(index < kernel->info->num_args,
+            explain(CL_INVALID_ARG_INDEX, "kernel '%s' has %u arguments, so none has index %u",
+                    kernel->info->name, kernel->info->num_args, index));
     const KernelArg *wanted = &kernel->info->args[index];
     if (wanted->kind == ARG_VALUE) {
         REQUIRE(value, CL_INVALID_ARG_VALUE);
-        REQUIRE(size == wanted->size, CL_INVALID_ARG_SIZE);
+        TRY(check_arg_size(kernel, index, size, wanted->size));
         memcpy((void *)kernel->args[index].value, value, size);
     } else if (is_local(wanted)) {
         REQUIRE(!value, CL_INVALID_ARG_VALUE);

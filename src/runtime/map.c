@@ -39,13 +39,35 @@ static Mapping *take_mapping(cl_mem memory, void *pointer)
     return mapping;
 }
 
-static cl_int enqueue_map(const Enqueue *enqueue, cl_mem memory, cl_map_flags flags, void *pointer)
+BufferRules memory_rules(cl_mem buffer)
+{
+    BufferRules rules = {buffer->flags & CL_MEM_READ_ONLY, buffer->flags & CL_MEM_WRITE_ONLY};
+    context_lock(buffer->object.context);
+    for (cl_mem owner = buffer; owner; owner = owner->parent) {
+        for (const Mapping *mapping = owner->mappings; mapping; mapping = mapping->next) {
+            ptrdiff_t start = (char *)mapping->pointer - buffer->data;
+            ptrdiff_t end = start + (ptrdiff_t)mapping->size;
+            if (end <= 0 || start >= (ptrdiff_t)buffer->size || rules.is_mapped_for_writing)
+                continue;
+            rules.mapped_start = (size_t)MAX(start, 0);
+            rules.mapped_end = (size_t)end;
+            rules.is_mapped_for_writing = mapping->is_for_writing;
+        }
+    }
+    context_unlock(buffer->object.context);
+    return rules;
+}
+
+static cl_int enqueue_map(const Enqueue *enqueue, cl_mem memory, cl_map_flags flags, void *pointer,
+                          size_t size)
 {
     TRY(transfer_check_map_flags(flags));
     TRY(memory_check_host_access(memory, flags));
     Mapping *mapping = malloc(sizeof *mapping);
     REQUIRE(mapping, CL_OUT_OF_HOST_MEMORY);
-    mapping->pointer = pointer;
+    *mapping = (Mapping){NULL, pointer, size, flags != CL_MAP_READ};
+    if (mapping->is_for_writing)
+        memory_mark_written(memory, (size_t)((char *)pointer - memory->data), size);
     cl_int error = command_enqueue(enqueue, NULL, NULL, 0, memory, NULL);
     if (error)
         free(mapping);
@@ -59,8 +81,9 @@ static cl_int map_buffer(const Enqueue *enqueue, cl_mem buffer, cl_map_flags fla
 {
     TRY(command_check(enqueue));
     TRY(buffer_check(buffer, enqueue->queue->object.context));
-    REQUIRE(size && range_fits(offset, size, buffer->size), CL_INVALID_VALUE);
-    return enqueue_map(enqueue, buffer, flags, buffer->data + offset);
+    REQUIRE(size, CL_INVALID_VALUE);
+    TRY(transfer_check_range(buffer, offset, size));
+    return enqueue_map(enqueue, buffer, flags, buffer->data + offset, size);
 }
 
 void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
@@ -97,7 +120,7 @@ void *clEnqueueMapImage(cl_command_queue queue, cl_mem image, cl_bool blocking, 
     cl_int error = check_image_map(enqueue, image, row_pitch, slice_pitch);
     if (!error)
         error = image_box(image, origin, region, &box, extent);
-    return CREATE(errcode_ret, error ?: enqueue_map(enqueue, image, flags, box.data), box.data);
+    return CREATE(errcode_ret, error ?: enqueue_map(enqueue, image, flags, box.data, 0), box.data);
 }
 
 cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem memory, void *pointer,
@@ -107,7 +130,7 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem memory, void *poin
     TRY(command_check(enqueue));
     TRY(object_check(memory, OBJECT_MEMORY, queue->object.context));
     Mapping *mapping = take_mapping(memory, pointer);
-    REQUIRE(mapping, CL_INVALID_VALUE);
+    REQUIRE(mapping, explain(CL_INVALID_VALUE, "the pointer is not a mapping of this object"));
     cl_int error = command_enqueue(enqueue, NULL, NULL, 0, memory, NULL);
     if (error)
         add_mapping(memory, mapping);

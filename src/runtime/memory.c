@@ -32,6 +32,8 @@ static void destroy_memory(void *object)
         free(mapping);
     }
     free(memory->allocation);
+    if (!memory->parent)
+        free(memory->written);
     object_release(memory->parent);
 }
 
@@ -40,6 +42,28 @@ static cl_mem_flags inherit_flags(cl_mem_flags flags, cl_mem_flags parent)
     return flags | (parent & HOST_POINTER_FLAGS) |
            (flags & DEVICE_ACCESS_FLAGS ? 0 : parent & DEVICE_ACCESS_FLAGS) |
            (flags & HOST_ACCESS_FLAGS ? 0 : parent & HOST_ACCESS_FLAGS);
+}
+
+uint8_t *memory_written_at(cl_mem memory, const void *data)
+{
+    return memory && memory->written ? memory->written + ((const char *)data - memory->data) : NULL;
+}
+
+void memory_mark_written(cl_mem memory, size_t offset, size_t size)
+{
+    if (memory && memory->written)
+        memset(memory->written + offset, UINT8_MAX, size);
+}
+
+/* Only buffers are watched, so an image may write any of its parent. If there is no memory to
+ * watch one, all of it counts as written. */
+static void watch_writes(cl_mem memory)
+{
+    const cl_mem_flags initialised = CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR;
+    if (memory->type != CL_MEM_OBJECT_BUFFER)
+        memory_mark_written(memory->parent, 0, memory->parent ? memory->parent->size : 0);
+    else if (!memory->parent && !(memory->flags & initialised))
+        memory->written = calloc(1, memory->size);
 }
 
 cl_mem memory_new(const MemorySource *source, cl_mem_object_type type, size_t size)
@@ -60,6 +84,8 @@ cl_mem memory_new(const MemorySource *source, cl_mem_object_type type, size_t si
         memory->data = source->host_ptr;
     else
         memory->data = memory_allocate(size, 0, &memory->allocation);
+    if (platform_get()->is_checked)
+        watch_writes(memory);
     if (memory->data)
         return memory;
     object_release(memory);
@@ -165,8 +191,10 @@ cl_mem clCreateSubBuffer(cl_mem parent, cl_mem_flags flags, cl_buffer_create_typ
     MemorySource source = {.flags = flags, .parent = parent};
     cl_mem buffer = CREATE(errcode_ret, check_sub_buffer(&source, type, region),
                            memory_new(&source, CL_MEM_OBJECT_BUFFER, region->size));
-    if (buffer)
+    if (buffer) {
         buffer->data += region->origin;
+        buffer->written = memory_written_at(parent, buffer->data);
+    }
     return buffer;
 }
 

@@ -16,6 +16,8 @@ enum {
 typedef struct Mapping {
     struct Mapping *next;
     void *pointer;
+    size_t size; /* 0 in an image */
+    bool is_for_writing;
 } Mapping;
 
 struct _cl_mem {
@@ -28,6 +30,7 @@ struct _cl_mem {
     void *allocation; /* NULL if the data are the application's or the parent's */
     cl_mem parent;    /* retained */
     ImageView image;
+    uint8_t *written; /* under the checker, as in LaunchArg; a parent's holds its children's */
 
     /* Under the context's lock. */
     Mapping *mappings;
@@ -59,6 +62,13 @@ cl_int memory_check_flags(cl_mem_flags flags);
 cl_int memory_check_source(const MemorySource *source);
 /* Does not copy from the host pointer. Returns NULL if memory runs out. */
 cl_mem memory_new(const MemorySource *source, cl_mem_object_type type, size_t size);
+
+/* The part of `written` that stands for the data at this address, or NULL. Accepts no object. */
+uint8_t *memory_written_at(cl_mem memory, const void *data);
+/* Counts bytes as written by something that the checker does not watch. Accepts no object. */
+void memory_mark_written(cl_mem memory, size_t offset, size_t size);
+/* The flags, and the mappings of the buffer or its parent, as they are now. */
+BufferRules memory_rules(cl_mem buffer);
 
 /* These check the handle, and its context if one is given. */
 cl_int buffer_check(cl_mem buffer, cl_context context);

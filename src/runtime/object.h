@@ -31,7 +31,8 @@ typedef struct Object {
     _Atomic(DestructorCallback *) callbacks;
 } Object;
 
-extern const cl_icd_dispatch dispatch_table;
+/* It changes only before the platform is first handed out. */
+extern cl_icd_dispatch dispatch_table;
 
 static inline bool object_is(const void *handle, ObjectKind kind)
 {

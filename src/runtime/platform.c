@@ -2,7 +2,8 @@
 #include <pthread.h>
 #include <stdio.h>
 
-#include "runtime/device.h"
+#include "check/check.h"
+#include "runtime/misuse.h"
 
 #define PLATFORM_EXTENSIONS "cl_khr_icd"
 
@@ -12,6 +13,8 @@ static struct _cl_device_id the_devices[MAX_DEVICES];
 static void show_device(const Target *target)
 {
     DeviceList *shown = &the_platform.devices;
+    if (target && the_platform.is_checked)
+        target = target_checked(target);
     for (cl_uint i = 0; i < shown->count; i++)
         if (shown->items[i]->target == target)
             return;
@@ -24,7 +27,10 @@ static void show_device(const Target *target)
 
 static void find_devices(void)
 {
-    const char *wanted = getenv("CRULLER_DEVICES");
+    const char *check = getenv(CHECK_VARIABLE), *wanted = getenv("CRULLER_DEVICES");
+    the_platform.is_checked = check && *check;
+    if (the_platform.is_checked)
+        misuse_watch_calls(&dispatch_table);
     if (!wanted || !*wanted)
         wanted = target_default() ? target_default()->name : "";
     char list[512], *rest = list;

@@ -4,6 +4,7 @@
 #include <fenv.h>
 
 #include "base/pixel.h"
+#include "runtime/misuse.h"
 
 enum { MAX_PATTERN_BYTES = 128 };
 
@@ -11,6 +12,7 @@ typedef struct Fill {
     Box box;
     size_t extent[3], pattern_size;
     char pattern[MAX_PATTERN_BYTES];
+    uint8_t *written;
 } Fill;
 
 static cl_int run_copy(cl_command_queue queue, void *payload)
@@ -18,6 +20,13 @@ static cl_int run_copy(cl_command_queue queue, void *payload)
     (void)queue;
     const Copy *copy = payload;
     box_copy(copy->to, copy->from, copy->extent);
+    Box to = copy->to, from = copy->from;
+    to.data = (char *)copy->to_written;
+    from.data = (char *)copy->from_written;
+    if (to.data && from.data)
+        box_copy(to, from, copy->extent);
+    else if (to.data)
+        box_fill(to, copy->extent, &(uint8_t){UINT8_MAX}, 1);
     return CL_COMPLETE;
 }
 
@@ -26,6 +35,8 @@ static cl_int run_fill(cl_command_queue queue, void *payload)
     (void)queue;
     const Fill *fill = payload;
     box_fill(fill->box, fill->extent, fill->pattern, fill->pattern_size);
+    if (fill->written)
+        memset(fill->written, UINT8_MAX, fill->extent[0]);
     return CL_COMPLETE;
 }
 
@@ -42,10 +53,20 @@ cl_int transfer_fill(const Enqueue *enqueue, void *data, size_t position, size_t
             CL_INVALID_VALUE);
     Fill fill = {{data}, {size, 1, 1}, pattern_size};
     memcpy(fill.pattern, pattern, pattern_size);
+    fill.written = memory_written_at(buffer, data);
     return command_enqueue(enqueue, run_fill, &fill, sizeof fill, buffer, NULL);
 }
 
 /* ---- Where the bytes are ---- */
+
+cl_int transfer_check_range(cl_mem buffer, size_t offset, size_t size)
+{
+    REQUIRE(range_fits(offset, size, buffer->size),
+            explain(CL_INVALID_VALUE,
+                    "%zu bytes at offset %zu are outside the buffer, which has %zu", size, offset,
+                    buffer->size));
+    return CL_SUCCESS;
+}
 
 /* One end of a transfer, as the application names it. */
 typedef struct Place {
@@ -99,8 +120,10 @@ static cl_int find_bytes(const Place *place, const size_t extent[3], Box *box)
     cl_mem buffer = place_object(place);
     REQUIRE(box_offset(box, place->origin, &start) &&
                 box_offset(box, (size_t[]){extent[0], extent[1] - 1, extent[2] - 1}, &span) &&
-                range_fits(start, span, buffer ? buffer->size : PTRDIFF_MAX),
+                range_fits(start, span, PTRDIFF_MAX),
             CL_INVALID_VALUE);
+    if (buffer)
+        TRY(transfer_check_range(buffer, start, span));
     box->data = (buffer ? buffer->data : (char *)place->handle) + start;
     return CL_SUCCESS;
 }
@@ -146,6 +169,17 @@ static bool is_rectangular(cl_command_type type)
            type == CL_COMMAND_COPY_BUFFER_RECT;
 }
 
+static void check_unmapped(const Place *place, size_t size, bool writes)
+{
+    if (place->kind != IN_BUFFER)
+        return;
+    BufferRules rules = memory_rules(place_object(place));
+    if ((writes || rules.is_mapped_for_writing) && place->origin[0] < rules.mapped_end &&
+        place->origin[0] + size > rules.mapped_start)
+        misuse_report("a command %s a buffer while the host has it mapped",
+                      writes ? "writes" : "reads");
+}
+
 static cl_int enqueue_copy(const Enqueue *enqueue, Place to, Place from, const size_t *region)
 {
     TRY(command_check(enqueue));
@@ -166,6 +200,12 @@ static cl_int enqueue_copy(const Enqueue *enqueue, Place to, Place from, const s
                                      copy.to.slice_pitch == copy.from.slice_pitch),
                 CL_INVALID_VALUE);
         REQUIRE(!box_overlap(copy.to, copy.from, copy.extent), CL_MEM_COPY_OVERLAP);
+    }
+    copy.to_written = memory_written_at(target, copy.to.data);
+    copy.from_written = memory_written_at(source, copy.from.data);
+    if (enqueue->queue->device->target->is_checked && !is_rectangular(enqueue->type)) {
+        check_unmapped(&to, copy.extent[0], true);
+        check_unmapped(&from, copy.extent[0], false);
     }
     return transfer_copy(enqueue, &copy, target, source);
 }
@@ -234,7 +274,7 @@ cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pa
     const Enqueue *enqueue = ENQUEUE(CL_COMMAND_FILL_BUFFER);
     TRY(command_check(enqueue));
     TRY(buffer_check(buffer, queue->object.context));
-    REQUIRE(range_fits(offset, size, buffer->size), CL_INVALID_VALUE);
+    TRY(transfer_check_range(buffer, offset, size));
     return transfer_fill(enqueue, buffer->data + offset, offset, size, pattern, pattern_size,
                          buffer);
 }

@@ -4,6 +4,7 @@
     tests/drivers/programs.py -d skl -m plain,spill -v switch calls
 
 A test that does not pass is a failure, unless tests/skips.tsv gives a reason.
+In the mode "check", the checker must report the tests that overrun, and no others.
 
 In the mode "igc", Intel's compiler builds each program, which tests the simulator on code that is
 not Cruller's. In "spirv-O0" and "spirv-O2", clang and llvm-spirv turn it into SPIR-V first.
@@ -94,7 +95,8 @@ def execute(run: Run, args: argparse.Namespace) -> tuple[str, str]:
     environment = dict(os.environ, CRULLER_DEBUG=switches, PIGLIT_SOURCE_DIR=str(PIGLIT))
     if outside_compiler(run):
         environment |= outside_environment(run)
-    command = [str(CRULLER), "exec", "-d", run.device, "--", *run.command]
+    check = ["--check"] if "check" in run.mode.split("+") else []
+    command = [str(CRULLER), "exec", "-d", run.device, *check, "--", *run.command]
     try:
         child = subprocess.run(command, env=environment, timeout=args.timeout, text=True,
                                errors="replace", stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
@@ -107,6 +109,10 @@ def execute(run: Run, args: argparse.Namespace) -> tuple[str, str]:
     result = reports[-1]["result"]
     if re.search(r"^cruller: \w+: warning: ", child.stdout, re.MULTILINE):
         result = result if any(fnmatch(run.name, each) for each in OVERRUNNING) else "overrun"
+    if check and any(fnmatch(run.name, each) for each in OVERRUNNING):
+        return "pass" if "error: out-of-bounds" in child.stdout else "missed", child.stdout
+    if "the checker found" in child.stdout:
+        return "reported", child.stdout
     return "skip" if result == "pass" and '"skip"}' in child.stdout else result, child.stdout
 
 

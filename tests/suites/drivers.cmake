@@ -18,7 +18,7 @@ foreach(device ${CRULLER_TEST_DEVICES})
     if(device STREQUAL cpu)
         set(modes plain spill simd=8 simd=16 simd=32 simd=64 block-ips avx2 avx2+spill)
     endif()
-    foreach(mode ${modes})
+    foreach(mode ${modes} check)
         add_driver_test(programs/${device}/${mode} ${programs} -m ${mode})
     endforeach()
     add_driver_test(programs/${device}/build ${programs} -s build)
@@ -32,6 +32,8 @@ foreach(device ${CRULLER_TEST_DEVICES})
 
     add_test(NAME kernels/${device} COMMAND cruller exec -d ${device} -- $<TARGET_FILE:measure> -s8 -r0)
     set_tests_properties(kernels/${device} PROPERTIES ENVIRONMENT CRULLER_DEBUG=verify)
+    add_test(NAME kernels/${device}/check
+        COMMAND cruller exec -d ${device} --check -- $<TARGET_FILE:measure> -s8 -r0)
 endforeach()
 
 # One device of each other core: a quick run always, and the rest with the full suites.

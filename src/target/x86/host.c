@@ -21,15 +21,3 @@ X86Host x86_host(const DebugOptions *debug)
                   HAS(AVX512VL);
     return (X86Host){avx512, avx512 && HAS(AVX512_VPOPCNTDQ)};
 }
-
-void x86_set_flushing(bool flushes)
-{
-#ifdef __x86_64__
-    enum { FLUSH_RESULTS_AND_OPERANDS = 0x8040 };
-    unsigned mode = __builtin_ia32_stmxcsr();
-    if (flushes != !!(mode & FLUSH_RESULTS_AND_OPERANDS))
-        __builtin_ia32_ldmxcsr(mode ^ FLUSH_RESULTS_AND_OPERANDS);
-#else
-    (void)flushes;
-#endif
-}

@@ -10,6 +10,3 @@ typedef struct X86Host {
 
 /* CRULLER_DEBUG=avx2 leaves AVX-512 unused. */
 X86Host x86_host(const DebugOptions *debug);
-
-/* Whether this thread takes denormals as zero. */
-void x86_set_flushing(bool flushes);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/denormals.h"
 #include "base/pool.h"
 #include "lower/lanes/lanes.h"
 #include "target/x86/program.h"
@@ -106,7 +107,7 @@ static void run_pieces(void *context, size_t begin, size_t end, unsigned worker)
     char *workspace = box->workspaces + worker * box->workspace_bytes;
     size_t at[3] = {begin % box->count[0], begin / box->count[0] % box->count[1],
                     begin / box->count[0] / box->count[1]};
-    x86_set_flushing(box->program->options->denormals_are_zero);
+    flush_denormals(box->program->options->denormals_are_zero);
     for (; begin < end; begin++) {
         for (unsigned d = 0; d < 3; d++) {
             put_sysval(workspace, SYSVAL_GROUP_ID + d, box->first[d] + at[d]);
@@ -121,7 +122,7 @@ static void run_pieces(void *context, size_t begin, size_t end, unsigned worker)
         for (unsigned d = 0; d < 3 && ++at[d] == box->count[d]; d++)
             at[d] = 0;
     }
-    x86_set_flushing(false);
+    flush_denormals(false);
 }
 
 static Status run_box(X86Program *program, Box *box, Shape shape, Launch *launch)
