@@ -13,8 +13,11 @@ typedef struct Kernel {
     const char *device; /* the default is skl */
     GenInst insts[24];
     unsigned count;
-    size_t items; /* in its one group; the default is 8 */
-    uint32_t words[WORDS];
+    size_t items;    /* in its one group; the default is 8 */
+    size_t padding;  /* of `words`, taken off their end */
+    uint64_t damage; /* seeds the flipping of bits in the code */
+    uint32_t before[WORDS], words[WORDS], after[WORDS];
+    Status status;
     SimCounts counts;
     char message[LAUNCH_MESSAGE_BYTES];
 } Kernel;
@@ -119,6 +122,8 @@ static void load_and_launch(Job *job, void *context)
     uint32_t size = 0;
     for (unsigned i = 0; i < k->count; i++)
         size += gen_encode(&gen_caps[device_of(k)->core], &k->insts[i], false, code + size);
+    for (uint64_t bits = k->damage * 0x9e3779b97f4a7c15; bits >> 20; bits >>= 20)
+        code[(bits >> 3 & 0x1ffff) % size] ^= (uint8_t)(1 << bits % 8);
     KernelArg arg = {"words", "uint*", ARG_POINTER, SPACE_GLOBAL};
     ZebinKernel kernel = {
         .info = {"test", "", &arg, 1, .lanes = 8, .local_bytes = 64},
@@ -133,14 +138,14 @@ static void load_and_launch(Job *job, void *context)
     Zebin zebin = {.kernels = {&kernel, 1}};
     GenProgram *program = gen_sim_load(job, device_of(k), &zebin);
     size_t items = k->items ? k->items : 8;
-    Launch launch = {1,
-                     {0},
-                     {items, 1, 1},
-                     {items, 1, 1},
-                     &(LaunchArg){.buffer.range = {k->words, sizeof k->words}}};
-    k->message[0] = 0;
-    if (gen_sim_launch(program, 0, &launch, &k->counts) != STATUS_OK)
-        strcpy(k->message, launch.message);
+    Launch launch = {
+        1,
+        {0},
+        {items, 1, 1},
+        {items, 1, 1},
+        &(LaunchArg){.buffer = {{k->words, sizeof k->words - k->padding}, .padding = k->padding}}};
+    k->status = gen_sim_launch(program, 0, &launch, &k->counts);
+    strcpy(k->message, launch.message);
     gen_sim_unload(program);
 }
 
@@ -163,6 +168,7 @@ static void expect_stop(Kernel *k, const char *words)
     run(k);
     if (!strstr(k->message, words))
         fail_msg("'%s' is not in '%s'", words, k->message);
+    assert_int_equal(k->status, STATUS_BAD_INPUT);
 }
 
 static void lanes_part_and_meet_again(void **state)
@@ -238,6 +244,70 @@ static void addresses_stay_inside_their_memory(void **state)
         expect_stop(&k, cases[i].words);
         assert_non_null(strstr(k.message, "in test at offset 0x20: sends (8|M0)"));
     }
+}
+
+static void padding_may_be_used_with_a_warning(void **state)
+{
+    (void)state;
+    Kernel k = {.items = WORDS, .padding = 8};
+    find_offsets(&k);
+    move(&k, dst(DATA, GEN_UD), src(IDS, GEN_UW));
+    store(&k, 0);
+    end(&k);
+    run(&k);
+    assert_int_equal(k.status, STATUS_OK);
+    assert_non_null(
+        strstr(k.message, "warning: work-item (30, 0, 0) writes 4 bytes at offset 120"));
+    assert_int_equal(k.words[31], 31);
+    k.items++;
+    expect_stop(&k, "work-item (32, 0, 0) writes 4 bytes at offset 128");
+}
+
+static void damaged_code_does_no_harm(void **state)
+{
+    (void)state;
+    setenv("CRULLER_STEP_LIMIT", "1000", 1);
+    unsigned outcomes[2] = {0};
+    for (uint64_t seed = 1; seed <= 5000; seed++) {
+        Kernel k = {.items = WORDS, .damage = seed};
+        find_offsets(&k);
+        test_id_below(&k, 3);
+        branch(&k, GEN_IF, GEN_PRED_NORMAL, 2, 2);
+        send(&k, DATA, OFFSETS, 0, dwords(GEN_READ, 0));
+        branch(&k, GEN_ENDIF, GEN_PRED_NONE, 1, 0);
+        barrier(&k, src(0, GEN_UD));
+        store(&k, 0);
+        end(&k);
+        run(&k);
+        assert_in_range(k.status, STATUS_OK, STATUS_BAD_INPUT);
+        outcomes[k.status]++;
+        assert_memory_equal(k.before, (uint32_t[WORDS]){0}, sizeof k.before);
+        assert_memory_equal(k.after, (uint32_t[WORDS]){0}, sizeof k.after);
+    }
+    assert_true(outcomes[STATUS_OK] > 100 && outcomes[STATUS_BAD_INPUT] > 100);
+    unsetenv("CRULLER_STEP_LIMIT");
+}
+
+static uint64_t cycles_of_load_and_add(unsigned added)
+{
+    Kernel k = {0};
+    find_offsets(&k);
+    send(&k, DATA, OFFSETS, 0, dwords(GEN_READ, 0));
+    emit(&k, GEN_ADD, dst(HEADER, GEN_UD), src(added, GEN_UD), number(1));
+    end(&k);
+    setenv("CRULLER_PROFILE", "/dev/null", 1);
+    expect_success(&k);
+    unsetenv("CRULLER_PROFILE");
+    return k.counts.cycles;
+}
+
+static void the_cycle_model_stalls_only_for_what_is_needed(void **state)
+{
+    (void)state;
+    /* The shift's 14, 3 to send, the add's 2, the move's 14 and 3 to end. */
+    assert_int_equal(cycles_of_load_and_add(OFFSETS), 36);
+    /* Instead of the 3 to send: 400 of latency, and a register each way. */
+    assert_int_equal(cycles_of_load_and_add(DATA), 36 - 3 + 402);
 }
 
 static void other_host_memory_is_out_of_reach(void **state)
@@ -410,6 +480,9 @@ int main(void)
         cmocka_unit_test(lanes_part_and_meet_again),
         cmocka_unit_test(denormals_and_rounding_follow_cr0),
         cmocka_unit_test(addresses_stay_inside_their_memory),
+        cmocka_unit_test(padding_may_be_used_with_a_warning),
+        cmocka_unit_test(damaged_code_does_no_harm),
+        cmocka_unit_test(the_cycle_model_stalls_only_for_what_is_needed),
         cmocka_unit_test(other_host_memory_is_out_of_reach),
         cmocka_unit_test(scratch_space_has_an_end_and_a_header),
         cmocka_unit_test(indirect_operands_stay_inside_the_registers),
