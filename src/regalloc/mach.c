@@ -59,6 +59,19 @@ void mach_move(MachFunc *f, MachRef ref, MachRef before)
     link_before(f, ref, before);
 }
 
+MachRef mach_open_scope(MachFunc *f, MachKind kind, uint32_t label)
+{
+    VEC_PUSH(f->arena, f->open_scopes,
+             mach_insert(f, 0, (MachInst){.kind = (uint8_t)kind, .label = label}, NULL, 0));
+    return VEC_LAST(f->open_scopes);
+}
+
+void mach_close_scope(MachFunc *f)
+{
+    mach_insert(f, 0, (MachInst){.kind = MACH_END_SCOPE}, NULL, 0);
+    f->open_scopes.len--;
+}
+
 static bool is_plain_use(const MachOperand *operand)
 {
     return (operand->flags & (MACH_USE | MACH_DEF)) == MACH_USE;

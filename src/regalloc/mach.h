@@ -89,7 +89,8 @@ typedef struct MachFunc {
     VEC(VregInfo) vregs;
     VEC(MachClobbers) clobbers;
     uint32_t num_labels;
-    VEC(uint32_t) pressure; /* by instruction, if the job takes notes */
+    VEC(MachRef) open_scopes; /* while instructions are being appended */
+    VEC(uint32_t) pressure;   /* by instruction, if the job takes notes */
     uint16_t pressure_reg_bytes;
 } MachFunc;
 
@@ -103,6 +104,31 @@ MachRef mach_insert_copy(MachFunc *f, MachRef before, MachOperand to, MachOperan
                          SourceLine line);
 void mach_remove(MachFunc *f, MachRef ref);
 void mach_move(MachFunc *f, MachRef ref, MachRef before);
+
+/* What is made in a scope can be used again for as long as that is open. */
+typedef struct MachScope {
+    uint32_t depth;
+    MachRef opener; /* 0 for none */
+} MachScope;
+
+/* These append. `kind` is MACH_SCOPE, or MACH_LOOP with its label. */
+MachRef mach_open_scope(MachFunc *f, MachKind kind, uint32_t label);
+void mach_close_scope(MachFunc *f);
+
+static inline MachScope mach_scope_at(const MachFunc *f, uint32_t depth)
+{
+    return (MachScope){depth, f->open_scopes.data[depth]};
+}
+
+static inline MachScope mach_current_scope(const MachFunc *f)
+{
+    return mach_scope_at(f, f->open_scopes.len - 1);
+}
+
+static inline bool mach_is_open(const MachFunc *f, MachScope scope)
+{
+    return scope.depth < f->open_scopes.len && f->open_scopes.data[scope.depth] == scope.opener;
+}
 
 /* Removes pure instructions whose results nothing reads. */
 void mach_remove_dead(MachFunc *f);

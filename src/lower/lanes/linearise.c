@@ -6,6 +6,7 @@
  * address. Whichever of the two is not needed is dead code. */
 #include "ir/rewrite.h"
 #include "ir/uniformity.h"
+#include "ir/uses.h"
 #include "lower/lanes/memory.h"
 
 enum { MAX_UNGUARDED_INSTS = 12 };
@@ -25,7 +26,7 @@ typedef struct Lineariser {
     const IrFunc *old;
     LaneMemory memory; /* holds the current mask */
     bool *varying, *group_varying, *group_level;
-    bool *is_used;
+    const IrUses *uses;
     bool *loses_lanes; /* by opener: some lanes jump past its END */
     Stride *strides;
     Value *twins;
@@ -351,7 +352,7 @@ static void visit_access(Lineariser *l, Value v)
         .is_uniform = l->memory.plan->lanes == 1 ||
                       (!l->varying[v] && access_surface(inst) != SURFACE_PRIVATE),
         .has_uniform_values = true,
-        .needs_result = l->is_used[v],
+        .needs_result = l->uses[v].count,
         .is_everyones = inst->op == IR_LOAD && !l->group_varying[v],
     };
     if (access.stride.certainty == STRIDE_EXACT)
@@ -408,10 +409,7 @@ void lanes_linearise(IrModule *module, IrFunc *fn, LanePlan *plan)
     l.twins = NEW_UNINIT(arena, Value, l.old->num_insts);
     l.vars = NEW_UNINIT(arena, uint32_t, l.old->num_insts);
     l.depth = NEW_UNINIT(arena, uint32_t, l.old->num_insts);
-    l.is_used = NEW_ARRAY(arena, bool, l.old->num_insts);
-    for (const IrInst *inst = l.old->insts; inst < l.old->insts + l.old->num_insts; inst++)
-        for (uint32_t i = 0; i < inst->num_args; i++)
-            l.is_used[ir_args(l.old, inst)[i]] = true;
+    l.uses = ir_find_uses(arena, l.old);
     lanes_begin_memory(&l.memory);
     l.memory.mask = ir_const(l.b, IR_I1, 1);
     for (Value v = 1; v < l.old->num_insts; v++) {

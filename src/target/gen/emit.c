@@ -214,18 +214,17 @@ MachRef gen_mark(Selector *s, MachKind kind, uint32_t label)
 
 void gen_open_scope(Selector *s, MachKind kind, uint32_t label)
 {
-    MachRef ref = gen_mark(s, kind, label);
+    MachRef ref = mach_open_scope(&s->f->mach, kind, label);
     if (kind == MACH_LOOP && !s->outer_loop) {
         s->outer_loop = ref;
-        s->outer_loop_depth = s->scopes.len;
+        s->outer_loop_depth = s->f->mach.open_scopes.len - 1;
     }
-    VEC_PUSH(s->arena, s->scopes, ++s->num_scopes);
 }
 
 void gen_close_scope(Selector *s)
 {
-    gen_mark(s, MACH_END_SCOPE, 0);
-    if (--s->scopes.len == s->outer_loop_depth)
+    mach_close_scope(&s->f->mach);
+    if (s->f->mach.open_scopes.len == s->outer_loop_depth)
         s->outer_loop = 0;
 }
 
@@ -235,18 +234,18 @@ bool gen_recall(const Selector *s, uint32_t cached, Arg *arg)
         return false;
     const Cached *entry = &s->cache.data[cached - 1];
     *arg = entry->arg;
-    return entry->depth < s->scopes.len && s->scopes.data[entry->depth] == entry->serial;
+    return mach_is_open(&s->f->mach, entry->scope);
 }
 
 uint32_t gen_remember_at(Selector *s, Arg arg, uint32_t depth)
 {
-    VEC_PUSH(s->arena, s->cache, {arg, depth, s->scopes.data[depth]});
+    VEC_PUSH(s->arena, s->cache, {arg, mach_scope_at(&s->f->mach, depth)});
     return s->cache.len;
 }
 
 uint32_t gen_remember(Selector *s, Arg arg)
 {
-    return gen_remember_at(s, arg, s->scopes.len - 1);
+    return gen_remember_at(s, arg, s->f->mach.open_scopes.len - 1);
 }
 
 MachRef gen_begin_invariant(Selector *s)
@@ -260,5 +259,6 @@ MachRef gen_begin_invariant(Selector *s)
 uint32_t gen_end_invariant(Selector *s, MachRef resume, Arg arg)
 {
     s->before = resume;
-    return gen_remember_at(s, arg, (s->outer_loop ? s->outer_loop_depth : s->scopes.len) - 1);
+    return gen_remember_at(s, arg,
+                           (s->outer_loop ? s->outer_loop_depth : s->f->mach.open_scopes.len) - 1);
 }

@@ -21,7 +21,7 @@ typedef struct Walk {
     VEC(MachRef) loops;
 } Walk;
 
-static void count_uses(Selector *s)
+static void find_lane_readers(Selector *s)
 {
     const IrFunc *fn = s->fn;
     for (Value v = fn->num_insts; --v;) {
@@ -32,8 +32,6 @@ static void count_uses(Selector *s)
                                : false;
         for (uint32_t i = 0; i < inst->num_args; i++) {
             ValueState *value = &s->values[args[i]];
-            value->num_uses++;
-            value->user = v;
             value->feeds_lanes |= reads_lanes && ir_type_of(fn, args[i]) == IR_I1;
         }
     }
@@ -389,7 +387,8 @@ void gen_select(GenFunc *f)
     VEC_RESERVE(s->arena, f->templates, fn->num_insts + 16);
     s->values = NEW_ARRAY(s->arena, ValueState, fn->num_insts);
     w.constructs = NEW_UNINIT(s->arena, Construct *, fn->num_insts);
-    count_uses(s);
+    s->uses = ir_find_uses(s->arena, fn);
+    find_lane_readers(s);
 
     Construct *whole = new_construct(&w, 0);
     whole->phis = new_regs(s, fn->result_types, fn->num_results);

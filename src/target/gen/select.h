@@ -6,6 +6,7 @@
  * nothing: the value is a view of another, and gets a register only where a reader needs one. */
 #pragma once
 
+#include "ir/uses.h"
 #include "isa/gen/messages.h"
 #include "target/gen/func.h"
 
@@ -65,7 +66,7 @@ enum {
 /* A result that can be used again while the scope that made it is open. */
 typedef struct Cached {
     Arg arg;
-    uint32_t depth, serial;
+    MachScope scope;
 } Cached;
 
 typedef struct ValueState {
@@ -73,9 +74,7 @@ typedef struct ValueState {
     uint32_t cached;      /* its other form: a register for a view, a flag or a number for an i1 */
     uint32_t made_by;     /* the template that wrote it, plus 1, if that could saturate */
     uint32_t absorbed_in; /* the scope, plus 1, in which its reader could take its place */
-    uint32_t num_uses;
-    Value user;       /* the first */
-    bool feeds_lanes; /* a uniform i1 that varying code reads, so that every flag bit counts */
+    bool feeds_lanes;     /* a uniform i1 that varying code reads, so that every flag bit counts */
 } ValueState;
 
 typedef struct Payload Payload;
@@ -87,13 +86,12 @@ typedef struct Selector {
     const IrFunc *fn;
     Arena *arena;
     ValueState *values;
+    const IrUses *uses;
     SourceLine line;
     MachRef before;       /* where instructions go; 0 is the end */
     MachRef prologue_end; /* what goes before this is visible everywhere */
     MachRef outer_loop;   /* the outermost that is open, or 0 */
     uint32_t outer_loop_depth;
-    VEC(uint32_t) scopes; /* serial numbers */
-    uint32_t num_scopes;
     VEC(Cached) cache;
     uint32_t barrier_header, typed_header, sampler_headers[NUM_CHANNEL_MASKS];
     Arg *params;

@@ -314,7 +314,7 @@ static bool saturate(Selector *s, Value v)
         !is_float_constant(s, lower->args[1], 0))
         return false;
     const ValueState *x = &s->values[lower->args[0]];
-    if (x->made_by && x->num_uses == 1 && s->values[inst->args[0]].num_uses == 1) {
+    if (x->made_by && s->uses[lower->args[0]].count == 1 && s->uses[inst->args[0]].count == 1) {
         s->f->templates.data[x->made_by - 1].inst.saturate = true;
         s->values[v].arg = x->arg;
     } else {

@@ -139,19 +139,6 @@ static bool combine_in_place(Selector *s, Value v, Value first, Value second)
     return true;
 }
 
-/* Whether the value's one reader is near enough that its operands lose little by living on. */
-static bool can_defer(const Selector *s, Value v)
-{
-    enum { REACH = 48 };
-    const ValueState *value = &s->values[v];
-    if (value->num_uses != 1 || value->user - v > REACH)
-        return false;
-    for (Value between = v + 1; between < value->user; between++)
-        if (inst_of(s, between)->op == IR_LOOP)
-            return false;
-    return true;
-}
-
 void gen_select_boolean(Selector *s, Value v)
 {
     const IrInst *inst = inst_of(s, v);
@@ -159,7 +146,7 @@ void gen_select_boolean(Selector *s, Value v)
     Value x = inst->args[0], y = inst->args[1];
     if (inst->op == IR_NOT) {
         *result = gen_view(s, x);
-        if (result->file != ARG_DEFERRED || !can_defer(s, v))
+        if (result->file != ARG_DEFERRED || !ir_has_one_near_use(s->fn, s->uses, v))
             *result = gen_read_flag(s, x);
         *result = negated(*result);
     } else if (inst->op == IR_SELECT) {
@@ -168,8 +155,9 @@ void gen_select_boolean(Selector *s, Value v)
         Arg other = combine(s, GEN_AND, negated(condition), gen_read_flag(s, inst->args[2]));
         *result = combine(s, GEN_OR, taken, other);
     } else if (ir_type_of(s->fn, x) != IR_I1) {
-        *result = can_defer(s, v) ? (Arg){.file = ARG_DEFERRED, .vreg = v}
-                                  : into_new_flag(s, comparison(s, v, v, false));
+        *result = ir_has_one_near_use(s->fn, s->uses, v)
+                      ? (Arg){.file = ARG_DEFERRED, .vreg = v}
+                      : into_new_flag(s, comparison(s, v, v, false));
     } else {
         GenOpcode op = inst->op == IR_AND ? GEN_AND : inst->op == IR_OR ? GEN_OR : GEN_XOR;
         if (op != GEN_XOR &&

@@ -190,7 +190,7 @@ static void select_atomic(Selector *s, Value v)
     Send send = {.message = message_for(s, inst, GEN_ATOMIC)};
     send.message.op = operations[inst->flags];
     send.message.data_bytes = (uint8_t)(ir_type_bits(inst->type) / 8);
-    send.message.returns = s->values[v].num_uses;
+    send.message.returns = s->uses[v].count;
     uint64_t step;
     if ((inst->flags == ATOMIC_ADD || inst->flags == ATOMIC_SUB) &&
         ir_get_const(s->fn, inst->args[1], &step) && step == 1)

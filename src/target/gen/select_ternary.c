@@ -16,12 +16,12 @@ static bool is_logic(IrOp op)
 
 static uint32_t current_scope(const Selector *s)
 {
-    return 1 + (s->scopes.len ? VEC_LAST(s->scopes) : 0);
+    return mach_current_scope(&s->f->mach).opener;
 }
 
 static bool can_absorb(const Selector *s, Value v)
 {
-    return s->values[v].absorbed_in == current_scope(s) && s->values[v].num_uses == 1;
+    return s->values[v].absorbed_in == current_scope(s) && s->uses[v].count == 1;
 }
 
 /* A whole dword of each lane, a scalar, or an immediate that a word of this signedness holds. */

@@ -9,33 +9,9 @@ typedef struct Walk {
     uint32_t *first_label; /* by opener */
 } Walk;
 
-static void count_uses(Selector *s)
-{
-    for (Value v = s->fn->num_insts; --v;) {
-        const IrInst *inst = inst_of(s, v);
-        for (uint32_t i = 0; i < inst->num_args; i++) {
-            ValueState *value = &s->values[ir_args(s->fn, inst)[i]];
-            value->num_uses++;
-            value->user = v;
-        }
-    }
-}
-
 static MachRef mark(Selector *s, MachKind kind, uint32_t label)
 {
     return mach_insert(&s->f->mach, 0, (MachInst){.kind = (uint8_t)kind, .label = label}, NULL, 0);
-}
-
-static MachRef open_scope(Selector *s, MachKind kind, uint32_t label)
-{
-    VEC_PUSH(s->arena, s->scopes, ++s->num_scopes);
-    return mark(s, kind, label);
-}
-
-static void close_scope(Selector *s)
-{
-    s->scopes.len--;
-    mark(s, MACH_END_SCOPE, 0);
 }
 
 static void jump(Selector *s, uint32_t label, X86Condition condition)
@@ -108,13 +84,13 @@ static void open_construct(Walk *w, Value v)
     if (inst->op == IR_IF)
         jump(s, inner, x86_test(s, inst->args[0]) ^ 1);
     if (inst->op != IR_LOOP) {
-        open_scope(s, MACH_SCOPE, 0);
+        mach_open_scope(&s->f->mach, MACH_SCOPE, 0);
         return;
     }
     declare_phis(s, v);
     pass_values(s, inst, v);
-    uint32_t depth = s->scopes.len - 1;
-    VEC_PUSH(s->arena, s->loops, {v, open_scope(s, MACH_LOOP, inner), depth});
+    MachScope outside = mach_current_scope(&s->f->mach);
+    VEC_PUSH(s->arena, s->loops, {v, mach_open_scope(&s->f->mach, MACH_LOOP, inner), outside});
 }
 
 static void select_value(Selector *s, Value v)
@@ -143,12 +119,12 @@ static void select_inst(Walk *w, Value v)
     case IR_LOOP:
     case IR_IF: open_construct(w, v); break;
     case IR_ELSE:
-        close_scope(s);
+        mach_close_scope(&s->f->mach);
         mark(s, MACH_LABEL, w->first_label[inst_of(s, inst->imm)->imm] + INNER_LABEL);
-        open_scope(s, MACH_SCOPE, 0);
+        mach_open_scope(&s->f->mach, MACH_SCOPE, 0);
         break;
     case IR_END:
-        close_scope(s);
+        mach_close_scope(&s->f->mach);
         s->loops.len -= inst_of(s, inst->imm)->op == IR_LOOP;
         mark(s, MACH_LABEL, w->first_label[inst->imm] + END_LABEL);
         break;
@@ -177,13 +153,13 @@ void x86_select(X86Func *f)
     s->values = NEW_ARRAY(s->arena, ValueState, fn->num_insts);
     w.first_label = NEW_UNINIT(s->arena, uint32_t, fn->num_insts);
     f->mach.num_labels = 1;
-    count_uses(s);
-    open_scope(s, MACH_SCOPE, 0);
+    s->uses = ir_find_uses(s->arena, fn);
+    mach_open_scope(&s->f->mach, MACH_SCOPE, 0);
     for (Value v = 1; v < fn->num_insts; v++) {
         s->line = fn->insts[v].line;
         if (!ir_has(&fn->insts[v], OP_FLOATS))
             select_inst(&w, v);
     }
-    close_scope(s);
+    mach_close_scope(&s->f->mach);
     mark(s, MACH_LABEL, END_LABEL);
 }

@@ -6,6 +6,7 @@
  * mask for each part: a mask register with AVX-512, and otherwise a vector. */
 #pragma once
 
+#include "ir/uses.h"
 #include "target/x86/func.h"
 
 typedef enum OperandKind {
@@ -47,21 +48,19 @@ typedef struct Emit {
 /* A value's other form, which can be used again while the scope that made it is open. */
 typedef struct Cached {
     Operand operand;
-    uint32_t depth, serial;
+    MachScope scope;
 } Cached;
 
 typedef struct ValueState {
     Operand home; /* none for a floating value, or for a test that its reader makes */
     Cached general, vector;
-    uint32_t num_uses;
-    Value user;            /* the first */
     bool is_zero_extended; /* a narrow one that came from memory */
 } ValueState;
 
 typedef struct OpenLoop {
     Value opener;
     MachRef ref;
-    uint32_t depth;
+    MachScope outside;
 } OpenLoop;
 
 enum { CONSTANT_SLOTS = 256 };
@@ -71,10 +70,9 @@ typedef struct Selector {
     const IrFunc *fn;
     Arena *arena;
     ValueState *values;
+    const IrUses *uses;
     SourceLine line;
-    MachRef before;       /* where instructions go; 0 is the end */
-    VEC(uint32_t) scopes; /* serial numbers */
-    uint32_t num_scopes;
+    MachRef before; /* where instructions go; 0 is the end */
     VEC(OpenLoop) loops;
     VEC(Operand) lists;
     Operand prefetched;                      /* the latest */

@@ -44,11 +44,11 @@ static void scalar_access(Access *a)
                        : a->bytes < 4 ? X86_MOVZX8 + (a->bytes == 2)
                                       : X86_MOV;
             x86_emit(s, (Emit){op, is_float ? 0 : MAX(a->bytes, 4), {result, at}, .flags = flags});
-            if (!is_float && a->bytes >= 4 && s->values[v].num_uses == 1 && !flags &&
-                is_varying(s, s->values[v].user))
+            if (!is_float && a->bytes >= 4 && s->uses[v].count == 1 && !flags &&
+                is_varying(s, s->uses[v].first))
                 s->values[v].vector =
                     (Cached){x86_vector_op(s, X86_VPBROADCASTD + a->wide, at, NO_OPERAND, 0),
-                             s->scopes.len - 1, VEC_LAST(s->scopes)};
+                             mach_current_scope(&s->f->mach)};
         } else if (is_float) {
             x86_emit(s, (Emit){X86_VMOVD_OUT + a->wide, 16, {at, stored(a, i, 0)}});
         } else {

@@ -87,19 +87,6 @@ X86Condition x86_test(Selector *s, Value v)
         s, x86_compare_floats(s, inst->op, is_wide(s, x), first, x86_vector(s, inst->args[1])), 1);
 }
 
-/* A test is left to its one reader, if that is near and in the same loop. */
-static bool can_defer(const Selector *s, Value v)
-{
-    enum { REACH = 32 };
-    const ValueState *value = &s->values[v];
-    if (value->num_uses != 1 || value->user - v > REACH)
-        return false;
-    for (Value between = v + 1; between < value->user; between++)
-        if (inst_of(s, between)->op == IR_LOOP)
-            return false;
-    return true;
-}
-
 /* The immediate form of an operation is the row after it. */
 static Operand binary(Selector *s, Value v, X86Op op)
 {
@@ -269,6 +256,6 @@ void x86_select_scalar(Selector *s, Value v)
 {
     if (!is_test(s, v))
         s->values[v].home = compute(s, v);
-    else if (!can_defer(s, v))
+    else if (!ir_has_one_near_use(s->fn, s->uses, v))
         s->values[v].home = x86_general(s, v);
 }

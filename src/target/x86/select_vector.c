@@ -267,7 +267,7 @@ static int truth_table(const Selector *s, Logic *logic, Value v, unsigned depth)
 {
     static const int columns[MAX_LOGIC_INPUTS] = {0xf0, 0xcc, 0xaa};
     const IrInst *inst = inst_of(s, v);
-    bool is_inner = !logic->num_ops || (s->values[v].num_uses == 1 && is_varying(s, v) &&
+    bool is_inner = !logic->num_ops || (s->uses[v].count == 1 && is_varying(s, v) &&
                                         (!s->loops.len || VEC_LAST(s->loops).opener < v));
     if (depth && is_logic(inst) && is_inner) {
         logic->num_ops++;

@@ -4,22 +4,21 @@
 
 typedef struct Detour {
     MachRef resume;
-    uint32_t depth;
+    MachScope scope;
 } Detour;
 
 static bool recall(const Selector *s, const Cached *cached)
 {
-    return cached->operand.kind && cached->depth < s->scopes.len &&
-           s->scopes.data[cached->depth] == cached->serial;
+    return mach_is_open(&s->f->mach, cached->scope);
 }
 
 static Detour begin_detour(Selector *s, Value v)
 {
-    Detour detour = {s->before, s->scopes.len - 1};
+    Detour detour = {s->before, mach_current_scope(&s->f->mach)};
     Value born = ir_has(inst_of(s, v), OP_FLOATS) ? 0 : v;
     for (uint32_t i = s->loops.len; i-- && s->loops.data[i].opener > born;) {
         s->before = s->loops.data[i].ref;
-        detour.depth = s->loops.data[i].depth;
+        detour.scope = s->loops.data[i].outside;
     }
     return detour;
 }
@@ -27,7 +26,7 @@ static Detour begin_detour(Selector *s, Value v)
 static Operand end_detour(Selector *s, Detour detour, Cached *cached, Operand made)
 {
     s->before = detour.resume;
-    *cached = (Cached){made, detour.depth, s->scopes.data[detour.depth]};
+    *cached = (Cached){made, detour.scope};
     return made;
 }
 
@@ -159,7 +158,7 @@ Operand x86_mask(Selector *s, Value v)
     Operand mask = s->f->host.has_avx512 ? x86_vector_op(s, X86_KMOVW_IN, ones, NO_OPERAND, 0)
                    : is_known ? x86_in_register(s, x86_splat(s, 4, -ir_const_bits(inst_of(s, v))))
                               : spread(s, ones, false);
-    value->vector = (Cached){mask, s->scopes.len - 1, VEC_LAST(s->scopes)};
+    value->vector = (Cached){mask, mach_current_scope(&s->f->mach)};
     return mask;
 }
 
@@ -204,13 +203,13 @@ void x86_define_vectors(Selector *s, Value v, const Operand *vectors)
         return;
     }
     Operand vector = x86_in_register(s, vectors[0]);
-    value->vector = (Cached){vector, s->scopes.len - 1, VEC_LAST(s->scopes)};
+    value->vector = (Cached){vector, mach_current_scope(&s->f->mach)};
     value->home = x86_general_op(s, X86_VMOVD_OUT + is_wide(s, v), 16, NO_OPERAND, vector, 0);
 }
 
 static bool is_fresh_sum(const Selector *s, Value v)
 {
-    return inst_of(s, v)->op == IR_IADD && s->values[v].num_uses == 1 &&
+    return inst_of(s, v)->op == IR_IADD && s->uses[v].count == 1 &&
            (!s->loops.len || VEC_LAST(s->loops).opener < v);
 }
 
