@@ -1,6 +1,7 @@
 /* What the compiler needs from a family of devices. */
 #pragma once
 
+#include "base/scanner.h"
 #include "compiler/compiler.h"
 
 typedef VEC(KernelStats) KernelStatsList;
@@ -14,6 +15,9 @@ struct Backend {
     /* Takes a module after opt_module. NULL if a binary is a container, compiled as it is loaded.
      */
     void (*compile)(IrModule *module, const IrEnv *env, const Target *target, Buffer *binary);
+
+    /* Takes the lines of a listing after its //.device. NULL if there is no assembler. */
+    void (*assemble)(Scanner *listing, const Target *target, Buffer *binary);
 
     /* The rest take only binaries that it recognises, and fail the job if one is malformed. */
     bool (*recognises)(Bytes binary);

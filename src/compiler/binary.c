@@ -62,6 +62,24 @@ void compiler_disassemble(Job *job, Bytes binary, const char *kernel, Buffer *ou
         diag_fatal(job, 0, "the binary has no kernel '%s'", kernel);
 }
 
+Bytes compiler_assemble(Job *job, SourceText listing)
+{
+    if (compiler_classify(source_bytes(listing)) != INPUT_SOURCE)
+        diag_fatal(job, 0, "'%s' is not text; 'cruller disasm' lists a binary", listing.name);
+    Scanner s = scanner_start(job, listing.name, listing.text, listing.length);
+    while (scan_next_line(&s) && !scan_peek(&s))
+        continue;
+    if (!scan_take_word(&s, "//.device"))
+        scan_fail(&s, "expected '//.device NAME', with which the listing of a GPU's code starts");
+    Scanner place = scan_place(&s);
+    const Target *target = target_find(scan_token(&s, "a device"));
+    if (!target || !target->backend->assemble)
+        scan_fail(&place, target ? "this device has no assembler" : "there is no such device");
+    Buffer binary = {.arena = &job->arena};
+    target->backend->assemble(&s, target, &binary);
+    return buffer_bytes(&binary);
+}
+
 KernelStats *compiler_stats(Job *job, Bytes binary, uint32_t *count)
 {
     KernelStatsList list = require_backend(job, binary)->stats(job, binary);

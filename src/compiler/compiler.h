@@ -78,6 +78,9 @@ const Target *compiler_binary_target(Job *job, Bytes binary);
 void compiler_disassemble(Job *job, Bytes binary, const char *kernel, Buffer *out);
 KernelStats *compiler_stats(Job *job, Bytes binary, uint32_t *count);
 
+/* The inverse of compiler_disassemble. */
+Bytes compiler_assemble(Job *job, SourceText listing);
+
 typedef struct KernelCode {
     CodeRows rows;
     uint32_t identity; /* as a profile gives it */

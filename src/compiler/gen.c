@@ -2,7 +2,7 @@
 #include "target/gen/gen.h"
 #include "compiler/backend.h"
 #include "isa/gen/messages.h"
-#include "object/zebin.h"
+#include "object/zebin_text.h"
 #include "sim/gen/sim.h"
 
 static const GenCaps *caps_of(const GenDevice *device)
@@ -62,28 +62,16 @@ static const void *binary_model(Job *job, Bytes binary)
     return device;
 }
 
-static void list_code(Job *job, const GenDevice *device, const char *name, const ZebinSection *code,
-                      Buffer *out)
-{
-    if (!gen_disassemble(out, caps_of(device), code->data, code->size))
-        diag_fatal(job, 0, "'%s' has bytes that are not instructions of %s", name, device->name);
-}
-
 static void disassemble(Job *job, Bytes binary, const char *name, Buffer *out)
 {
     const GenDevice *device;
     const Zebin *zebin = read_zebin(job, binary, &device);
-    VEC_EACH (kernel, zebin->kernels) {
-        if (name && strcmp(name, kernel->info.name) != 0)
-            continue;
-        buffer_printf(out, "%s// kernel %s: %s, SIMD%u\n", out->len ? "\n" : "", kernel->info.name,
-                      device->name, kernel->info.lanes);
-        list_code(job, device, kernel->info.name, &kernel->code, out);
-    }
-    if (!name && zebin->sections[ZEBIN_FUNCTIONS].size) {
-        buffer_puts(out, "\n// functions\n");
-        list_code(job, device, "functions", &zebin->sections[ZEBIN_FUNCTIONS], out);
-    }
+    zebin_list(job, zebin, device, name, out);
+}
+
+static void assemble(Scanner *listing, const Target *target, Buffer *binary)
+{
+    zebin_write(binary, zebin_assemble(listing, target->model));
 }
 
 /* Marks the registers that an operand is known to cover. */
@@ -176,6 +164,7 @@ const Backend gen_backend = {
     .recognises = recognises,
     .binary_model = binary_model,
     .disassemble = disassemble,
+    .assemble = assemble,
     .stats = stats,
     .list = list_kernels,
     .load = load,

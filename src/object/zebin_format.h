@@ -85,7 +85,11 @@ static inline bool zebin_options_need_uniform_groups(const char *options)
 
 void zeinfo_write(Buffer *out, const Zebin *zebin);
 
-/* Appends the kernels, without their code. */
-void zeinfo_read(Job *job, Zebin *zebin, const uint8_t *text, size_t size);
+typedef struct ZeinfoPlace {
+    size_t line, column; /* from 0 */
+} ZeinfoPlace;
+
+/* Appends the kernels, without their code. If it fails the job, `place` says where. */
+void zeinfo_read(Job *job, Zebin *zebin, const uint8_t *text, size_t size, ZeinfoPlace *place);
 
 #define MALFORMED(job, ...) diag_fatal(job, 0, "malformed zebin: " __VA_ARGS__)

@@ -90,7 +90,7 @@ static void read_descriptions(Reader *r)
     for (size_t i = 1; i < r->num_sections; i++) {
         Section s = section_at(r, i);
         if (s.header.sh_type == SHT_ZEBIN_INFO && !has_info) {
-            zeinfo_read(r->job, r->zebin, s.data, s.header.sh_size);
+            zeinfo_read(r->job, r->zebin, s.data, s.header.sh_size, &(ZeinfoPlace){0});
             has_info = true;
         } else if (s.header.sh_type == SHT_NOTE && !strcmp(s.name, ".note.intelgt.compat")) {
             read_notes(r, &s);

@@ -10,14 +10,22 @@ enum { MAX_KERNEL_ARGS = 2048 };
 typedef struct Reader {
     Job *job;
     Zebin *zebin;
+    ZeinfoPlace *place; /* of the latest node */
     yaml_document_t document;
     size_t items_left; /* aliases could make a small file expand without bound */
 } Reader;
 
 typedef const yaml_node_t *Node;
 
+static void visit(Reader *r, Node node)
+{
+    if (node)
+        *r->place = (ZeinfoPlace){node->start_mark.line, node->start_mark.column};
+}
+
 static const char *text_of(Reader *r, Node node, const char *key)
 {
+    visit(r, node);
     if (!node || node->type != YAML_SCALAR_NODE)
         MALFORMED(r->job, "'%s' is missing or is not a single value", key);
     return (const char *)node->data.scalar.value;
@@ -28,6 +36,7 @@ static Node find(Reader *r, Node mapping, const char *key)
 {
     if (!mapping)
         return NULL;
+    visit(r, mapping);
     if (mapping->type != YAML_MAPPING_NODE)
         MALFORMED(r->job, "expected a mapping with '%s'", key);
     for (yaml_node_pair_t *pair = mapping->data.mapping.pairs.start;
@@ -42,6 +51,7 @@ static Node item_at(Reader *r, Node list, size_t index)
 {
     if (!list)
         return NULL;
+    visit(r, list);
     if (list->type != YAML_SEQUENCE_NODE)
         MALFORMED(r->job, "expected a list on line %zu of .ze_info", list->start_mark.line + 1);
     yaml_node_item_t *item = list->data.sequence.items.start + index;
@@ -284,21 +294,21 @@ static void read_document(Job *job, void *context)
     }
 }
 
-void zeinfo_read(Job *job, Zebin *zebin, const uint8_t *text, size_t size)
+void zeinfo_read(Job *job, Zebin *zebin, const uint8_t *text, size_t size, ZeinfoPlace *place)
 {
-    Reader reader = {.job = job, .zebin = zebin, .items_left = size};
+    Reader reader = {.job = job, .zebin = zebin, .place = place, .items_left = size};
     yaml_parser_t parser;
     if (!yaml_parser_initialize(&parser))
         job_out_of_memory(job);
     yaml_parser_set_input_string(&parser, text, strnlen((const char *)text, size));
     bool is_loaded = yaml_parser_load(&parser, &reader.document);
     const char *problem = parser.problem;
-    size_t line = parser.problem_mark.line + 1;
+    *place = (ZeinfoPlace){parser.problem_mark.line, parser.problem_mark.column};
     yaml_parser_delete(&parser);
     if (!is_loaded && !problem)
         job_out_of_memory(job);
     if (!is_loaded)
-        MALFORMED(job, "line %zu of .ze_info: %s", line, problem);
+        MALFORMED(job, "line %zu of .ze_info: %s", place->line + 1, problem);
 
     Status status = job_run(job, read_document, &reader);
     yaml_document_delete(&reader.document);

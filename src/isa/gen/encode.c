@@ -262,7 +262,8 @@ FOLDED unsigned put_send(Encoder *e, const GenInst *inst)
     return e->layout < LAYOUT_XE ? OPCODE_SPLIT_SEND : 0;
 }
 
-/* Before Xe a branch has the operands of an ordinary instruction, mostly fixed. */
+/* Before Xe a branch has the operands of an ordinary instruction, mostly fixed. Those that the
+ * text does not show are as IGC has them, so that a listing assembles to the same bytes. */
 FOLDED void put_old_branch(Encoder *e, const GenInst *inst)
 {
     GenOperand ip = gen_src(GEN_ARF, GEN_ARF_IP, 0, GEN_UD, 0);
@@ -271,13 +272,17 @@ FOLDED void put_old_branch(Encoder *e, const GenInst *inst)
     int unit = jump_unit(e->core, inst->op);
     bool is_call = inst->op == GEN_CALL || inst->op == GEN_CALLA;
     if (inst->op == GEN_JMPI || is_call) {
-        dst = is_call ? inst->dst : ip;
+        dst = is_call ? gen_dst(GEN_GRF, inst->dst.reg, inst->dst.subreg, GEN_UD, 1) : ip;
         if (is_call)
             put_region(e, SRC0, 2, e->core >= GEN8 && inst->op == GEN_CALL ? 4 : 2, 1);
         else
             put_register(e, SRC0, &ip);
         GenOperand offset = gen_imm(GEN_D, (inst->jip - (is_call ? 0 : GEN_INST_BYTES)) / unit);
         put_src(e, SRC1, target->file == GEN_GRF ? target : &offset, false);
+    } else if (inst->op == GEN_RET) {
+        GenOperand link = gen_src(GEN_GRF, target->reg, target->subreg, GEN_UD, 0);
+        put_location(e, SRC0, &link, false);
+        put_region(e, SRC0, e->core >= GEN8 ? 0 : 2, 2, 1);
     } else if (target->file == GEN_GRF) {
         put_src(e, SRC0, target, false);
     } else {
@@ -337,7 +342,9 @@ FOLDED GenBits encode_full(Layout layout, GenCore core, const GenInst *inst, uns
     if (gen_has_trait(inst, GEN_TRAIT_SEND)) {
         code += put_send(e, inst);
     } else if (gen_has_trait(inst, GEN_TRAIT_BRANCH)) {
-        put(e, F_BRANCH_CONTROL, !!(inst->options & GEN_OPT_BRANCH_CONTROL));
+        /* IGC sets it on while too, where the text does not show it. */
+        put(e, F_BRANCH_CONTROL, inst->options & GEN_OPT_BRANCH_CONTROL ||
+                                     (inst->op == GEN_WHILE && layout < LAYOUT_XE));
         layout < LAYOUT_XE ? put_old_branch(e, inst) : put_xe_branch(e, inst);
     } else if (gen_has_trait(inst, GEN_TRAIT_NO_DST)) {
         if (num_srcs)

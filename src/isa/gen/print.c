@@ -5,6 +5,7 @@
 
 #include "base/half.h"
 #include "isa/gen/messages.h"
+#include "isa/gen/names.h"
 #include "isa/gen/region.h"
 
 typedef struct Printer {
@@ -25,43 +26,7 @@ enum {
     DESC_COLUMN = 10,
 };
 
-enum { THREAD_CONTROL = GEN_OPT_ATOMIC | GEN_OPT_SWITCH };
-
 /* clang-format off */
-static const char type_names[GEN_VF + 1][3] = {
-    "ub", "uw", "ud", "uq", "b", "w", "d", "q", [GEN_HF] = "hf", "f", "df",
-    [GEN_UV] = "uv", [GEN_V] = "v", [GEN_VF] = "vf",
-};
-static const char predicate_names[16][8] = {
-    "", "", ".anyv", ".allv", ".any2h", ".all2h", ".any4h", ".all4h", ".any8h", ".all8h",
-    ".any16h", ".all16h", ".any32h", ".all32h", ".any", ".all",
-};
-static const char condition_names[16][3] = {"", "eq", "ne", "gt", "ge", "lt", "le", "", "ov", "un"};
-static const char math_names[16][6] = {
-    "", "inv", "log", "exp", "sqt", "rsqt", "sin", "cos", "", "fdiv", "pow", "idiv", "iqot", "irem",
-    "invm", "rsqtm",
-};
-static const char sync_names[16][6] = {"nop", "", "allrd", "allwr", [12] = "flush", "fence", "bar",
-          "host"};
-static const char unit_names[2][16][5] = {
-    {"null", "", "smpl", "gtwy", "dc2", "rc", "urb", "ts", "vme", "dcro", "dc0", "pixi", "dc1",
-     "cre"},
-    {"null", "ugml", "smpl", "gtwy", "dc2", "rc", "urb", "btd", "rta", "dcro", "dc0", "pixi", "dc1",
-     "tgm", "slm", "ugm"},
-};
-static const struct { char name[5]; bool has_number, has_subreg; } arf_kinds[16] = {
-    {"null"}, {"a", true, true}, {"acc", true, true}, {"f", true, true}, {"ce"},
-    {"msg", true, true}, {"sp", false, true}, {"sr", true, true}, {"cr", true, true},
-    {"n", true, true}, {"ip"}, {"tdr", true, true}, {"tm", true, true}, {"fc", true, true},
-    {"?", true, true}, {"dbg", true, true},
-};
-static const struct { uint16_t option; char name[12]; } option_names[] = {
-    {GEN_OPT_ATOMIC, "Atomic"}, {GEN_OPT_BREAKPOINT, "Breakpoint"},
-    {GEN_OPT_COMPACTED, "Compacted"},
-    {0, "EOT"}, {GEN_OPT_NO_DD_CHECK, "NoDDChk"}, {GEN_OPT_NO_DD_CLEAR, "NoDDClr"},
-    {THREAD_CONTROL, "NoPreempt"}, {GEN_OPT_NO_SRC_DEP, "NoSrcDepSet"}, {GEN_OPT_SWITCH, "Switch"},
-    {GEN_OPT_SERIALIZE, "Serialize"}, {GEN_OPT_EX_BSO, "ExBSO"},
-};
 /* The common truth tables of bfn. The rest print as numbers, which iga64 also reads. */
 static const struct { uint8_t table; char name[17]; } boolean_names[] = {
     {0x80, "s0&s1&s2"}, {0xfe, "s0|s1|s2"}, {0x96, "s0^s1^s2"}, {0xf8, "s0&s1|s2"},
@@ -133,8 +98,7 @@ static void print_opcode(Printer *p)
     else if (inst->options & GEN_OPT_BRANCH_CONTROL && inst->op != GEN_WHILE)
         buffer_puts(p->out, ".b");
     buffer_putc(p->out, ' ');
-    if (inst->op != GEN_JMPI &&
-        (!gen_has_trait(inst, GEN_TRAIT_NO_DST) || gen_has_trait(inst, GEN_TRAIT_BRANCH)))
+    if (shows_lanes(inst))
         buffer_printf(p->out, "(%u|M%u)", inst->exec_size, inst->channel);
 }
 
@@ -160,9 +124,8 @@ static void print_register(Printer *p, const GenOperand *operand, bool shows_sub
         buffer_printf(p->out, "r%u", operand->reg);
     } else {
         unsigned kind = operand->reg >> 4, number = operand->reg & 15;
-        unsigned first_mme = p->caps->has_swsb ? 8 : 2;
-        if (gen_is_acc(operand) && number >= first_mme)
-            buffer_printf(p->out, "mme%u", number - first_mme);
+        if (gen_is_acc(operand) && number >= first_mme(p->caps))
+            buffer_printf(p->out, "mme%u", number - first_mme(p->caps));
         else if (arf_kinds[kind].has_number)
             buffer_printf(p->out, "%s%u", arf_kinds[kind].name, number);
         else
@@ -183,16 +146,14 @@ static void print_type(Printer *p, const GenOperand *operand)
 /* In decimal where six or seven digits give the value back, and otherwise as bits. */
 static void print_float(Buffer *out, const GenOperand *src)
 {
-    unsigned bits = 8 * gen_type_bytes(src->type), quiet_bit = bits == 16   ? 9
-                                                               : bits == 32 ? 22
-                                                                            : 51;
+    unsigned bits = 8 * gen_type_bytes(src->type);
     double value = bits == 16   ? half_to_float((uint16_t)src->imm)
                    : bits == 32 ? float_from_bits((uint32_t)src->imm)
                                 : double_from_bits(src->imm);
     if (isnan(value)) {
         buffer_printf(out, "%s%cnan(0x%llX)", src->imm >> (bits - 1) ? "-" : "",
-                      src->imm >> quiet_bit & 1 ? 'q' : 's',
-                      (unsigned long long)(src->imm & low_mask(quiet_bit)));
+                      src->imm >> quiet_bit(bits) & 1 ? 'q' : 's',
+                      (unsigned long long)(src->imm & low_mask(quiet_bit(bits))));
         return;
     }
     for (int is_scientific = 0; is_scientific < 2; is_scientific++) {
@@ -312,11 +273,6 @@ static int64_t jump_target(const GenInst *inst, uint32_t offset)
     return (int64_t)inst->jip + (inst->op == GEN_CALLA ? 0 : offset);
 }
 
-static bool shows_uip(const GenCaps *caps, const GenInst *inst)
-{
-    return gen_has_trait(inst, GEN_TRAIT_UIP) && !(caps->core < GEN8 && inst->op == GEN_ELSE);
-}
-
 static void print_branch(Printer *p, uint32_t offset)
 {
     const GenInst *inst = p->inst;
@@ -367,15 +323,13 @@ static void print_options(Printer *p)
         if (option ? (inst->options & mask) == option : is_eot)
             buffer_printf(p->out, ",%s", option_names[i].name);
     }
-    static const char pipes[][2] = {"", "A", "F", "I", "L", "M"},
-                      uses[][5] = {"", "", ".dst", ".src"};
     GenSwsb swsb = inst->swsb;
     if (swsb.distance)
-        buffer_printf(p->out, ",%s@%u", pipes[swsb.pipe], swsb.distance);
+        buffer_printf(p->out, ",%s%u", pipe_names[swsb.pipe], swsb.distance);
     if (swsb.use == GEN_TOKEN_NO_ACC)
         buffer_puts(p->out, ",NoAccSBSet");
     else if (swsb.use)
-        buffer_printf(p->out, ",$%u%s", swsb.token, uses[swsb.use]);
+        buffer_printf(p->out, ",$%u%s", swsb.token, token_use_names[swsb.use]);
     if (p->out->len > start + 1) {
         p->out->data[start + 1] = '{';
         buffer_putc(p->out, '}');
