@@ -13,6 +13,7 @@ from itertools import zip_longest
 from pathlib import Path
 
 from scripts import corpus, intel
+from tests.drivers.listing import reassembly_fault
 from tests.drivers.programs import CRULLER
 
 
@@ -61,6 +62,8 @@ def check(program: corpus.Program, device: str) -> str:
             run(*command, again, debug="verify")
             if binary.read_bytes() != again.read_bytes():
                 raise Failure("a second compile gives other bytes")
+            if device != "cpu" and (fault := reassembly_fault(binary)):
+                raise Failure(fault)
             if device in intel.DEVICES:
                 check_listing(binary, device)
                 check_validity(binary, device)

@@ -19,6 +19,7 @@ from itertools import zip_longest
 from pathlib import Path
 
 from scripts import corpus, intel
+from tests.drivers.listing import reassembly_fault
 from tests.drivers.programs import BUILD, SUITES
 
 intel.DEVICES.setdefault("bmg", intel.Device("bmg", "2", "bmg"))
@@ -81,6 +82,8 @@ def judge(binary: Path, device: str) -> tuple[int, list[str]]:
         # ocloc 22.43 rejects IGC's own SIMD16 kernels for pvc: it assumes 32-byte registers.
         if not is_valid(copy) and is_valid(binary):
             faults.append("ocloc rejects the copy")
+        # On bdw, the text has no place for the region of a send's payload.
+        faults += filter(None, [reassembly_fault(binary, compares_bytes=device != "bdw")])
         return len(intel.instructions(ours.stdout)), faults
 
 

@@ -1,5 +1,6 @@
 /* Encodings, messages and devices. IGC's binaries test the common cases; these cover the rest of
  * the bit patterns, and the cores for which Debian has no compiler. */
+#include "isa/gen/parse.h"
 #include "unit.h"
 
 #include <stdio.h>
@@ -97,14 +98,44 @@ static void expect_survival(GenCore core, const GenInst *inst, bool may_compact)
     assert_string_equal(listing_of(core, &again, 1).text, listing_of(core, inst, 1).text);
 }
 
+typedef struct Reading {
+    GenCore core;
+    const char *text;
+    GenInst inst;
+} Reading;
+
+static void parse_text(Job *job, void *context)
+{
+    Reading *reading = context;
+    GenAssembly assembly = {&gen_caps[reading->core], .code.arena = &job->arena};
+    Scanner s = scanner_start(job, "text", reading->text, strlen(reading->text));
+    while (scan_next_line(&s))
+        gen_parse_line(&assembly, &s);
+    gen_decode(assembly.caps, assembly.code.data, assembly.code.len, &reading->inst);
+}
+
+/* The parser refuses a few oddities, such as units with no name. It must misread none. */
+static bool parses(GenCore core, const GenInst *inst)
+{
+    Listing listing = listing_of(core, inst, 1);
+    Reading reading = {core, listing.text};
+    Job job;
+    job_init(&job);
+    Status status = job_run(&job, parse_text, &reading);
+    job_free(&job);
+    if (status == STATUS_OK)
+        assert_string_equal(listing_of(core, &reading.inst, 1).text, listing.text);
+    return status == STATUS_OK;
+}
+
 /* Sparse random bits are often an instruction. Whatever decodes can be printed and checked, and
- * whatever is legal encodes to something that means the same. */
+ * whatever is legal encodes, and its text parses, to something that means the same. */
 static void random_bits_decode_consistently(void **state)
 {
     (void)state;
     uint64_t seed = 1;
     for (GenCore core = 0; core < GEN_NUM_CORES; core++) {
-        unsigned legal = 0, compact = 0;
+        unsigned legal = 0, compact = 0, refused = 0;
         for (unsigned trial = 0; trial < 60000; trial++) {
             uint32_t words[4];
             for (unsigned i = 0; i < COUNT_OF(words); i++) {
@@ -123,10 +154,12 @@ static void random_bits_decode_consistently(void **state)
                 continue;
             expect_survival(core, &inst, false);
             expect_survival(core, &inst, true);
+            if (!gen_has_trait(&inst, GEN_TRAIT_NO_DST | GEN_TRAIT_JIP))
+                refused += !parses(core, &inst);
             legal++;
             compact += size == GEN_COMPACT_BYTES;
         }
-        assert_true(legal > 1000 && compact > 100);
+        assert_true(legal > 1000 && compact > 100 && refused < legal / 20);
     }
 }
 

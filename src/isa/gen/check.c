@@ -438,6 +438,17 @@ static const char *check_operation(const Facts *f)
     return NULL;
 }
 
+static const char *check_synchronisation(const GenCaps *caps, const GenInst *inst)
+{
+    const GenOperand *src = &inst->src[0];
+    REQUIRE(inst->op != GEN_WAIT || (src->file == GEN_ARF && src->reg == GEN_ARF_NOTIFY),
+            "wait takes the notification register");
+    if (src->file != GEN_IMM)
+        return check_location(caps, src, gen_src_end(src, 1));
+    REQUIRE(src->type == GEN_UD, "sync's immediate is :ud");
+    return NULL;
+}
+
 const char *gen_check(const GenCaps *caps, const GenInst *inst)
 {
     APPLY(check_controls(caps, inst));
@@ -446,7 +457,7 @@ const char *gen_check(const GenCaps *caps, const GenInst *inst)
     if (gen_has_trait(inst, GEN_TRAIT_BRANCH))
         return check_branch(caps, inst);
     if (gen_has_trait(inst, GEN_TRAIT_NO_DST))
-        return NULL;
+        return check_synchronisation(caps, inst);
 
     Facts facts = {caps, inst, gen_num_srcs(caps, inst)}, *f = &facts;
     f->src_types =

@@ -366,7 +366,7 @@ static void parse_branch(Parser *p)
     if (!gen_has_trait(inst, GEN_TRAIT_NO_DST)) {
         inst->dst = parse_register(p);
         inst->dst.hstride = 1;
-        set_type(p, &inst->dst, GEN_UD);
+        set_type(p, &inst->dst, GEN_D);
     }
     Scanner ahead = *p->s;
     if (inst->op == GEN_RET || take_before_digit(&ahead, "r")) {
