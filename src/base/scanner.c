@@ -39,8 +39,8 @@ void scan_fail(const Scanner *s, const char *format, ...)
     va_end(args);
     if (column < MOST_SHOWN_COLUMNS) {
         buffer_putc(log, '\n');
-        for (const char *c = s->line_start; c < MIN(s->line_end, s->line_start + MOST_SHOWN_COLUMNS);
-             c++)
+        for (const char *c = s->line_start;
+             c < MIN(s->line_end, s->line_start + MOST_SHOWN_COLUMNS); c++)
             buffer_putc(log, iscntrl((uint8_t)*c) ? ' ' : *c);
         buffer_printf(log, "\n%*s^", (int)column, "");
     }

@@ -37,8 +37,8 @@ struct Cli {
     int exit_code; /* a failed job with none exits with EXIT_BAD_INPUT */
 };
 
-extern const Command compile_command, disasm_command, asm_command, report_command, run_command, exec_command,
-    devices_command, ocloc_command;
+extern const Command compile_command, disasm_command, asm_command, report_command, run_command,
+    exec_command, devices_command, ocloc_command;
 
 /* arguments.c */
 

@@ -8,9 +8,9 @@
 
 #include "cli/cli.h"
 
-static const Command *const commands[] = {&compile_command, &disasm_command, &asm_command, &report_command,
-                                          &run_command,     &exec_command,   &devices_command,
-                                          &ocloc_command};
+static const Command *const commands[] = {&compile_command, &disasm_command, &asm_command,
+                                          &report_command,  &run_command,    &exec_command,
+                                          &devices_command, &ocloc_command};
 
 typedef struct Invocation {
     Cli cli;

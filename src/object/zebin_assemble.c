@@ -270,7 +270,8 @@ static void finish(Assembler *a)
             zebin->sections[part->kind] = finish_part(a, part);
             continue;
         }
-        ZebinKernel kernel = descriptions[scanned_names_find(&described, &part->name, "//.info for")];
+        ZebinKernel kernel =
+            descriptions[scanned_names_find(&described, &part->name, "//.info for")];
         if (!size_of(part))
             scan_fail(&part->name.place, "this kernel has no instructions");
         kernel.code = finish_part(a, part);

@@ -343,8 +343,9 @@ FOLDED GenBits encode_full(Layout layout, GenCore core, const GenInst *inst, uns
         code += put_send(e, inst);
     } else if (gen_has_trait(inst, GEN_TRAIT_BRANCH)) {
         /* IGC sets it on while too, where the text does not show it. */
-        put(e, F_BRANCH_CONTROL, inst->options & GEN_OPT_BRANCH_CONTROL ||
-                                     (inst->op == GEN_WHILE && layout < LAYOUT_XE));
+        put(e, F_BRANCH_CONTROL,
+            inst->options & GEN_OPT_BRANCH_CONTROL ||
+                (inst->op == GEN_WHILE && layout < LAYOUT_XE));
         layout < LAYOUT_XE ? put_old_branch(e, inst) : put_xe_branch(e, inst);
     } else if (gen_has_trait(inst, GEN_TRAIT_NO_DST)) {
         if (num_srcs)

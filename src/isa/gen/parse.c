@@ -528,7 +528,8 @@ void gen_parse_finish(GenAssembly *assembly)
     scanned_names_sort(&assembly->labels);
     VEC_EACH (jump, assembly->jumps) {
         uint32_t base = jump->inst.op == GEN_CALLA ? 0 : jump->offset;
-        jump->inst.jip = (int32_t)(scanned_names_find(&assembly->labels, &jump->jip, "label") - base);
+        jump->inst.jip =
+            (int32_t)(scanned_names_find(&assembly->labels, &jump->jip, "label") - base);
         if (jump->uip.text)
             jump->inst.uip =
                 (int32_t)(scanned_names_find(&assembly->labels, &jump->uip, "label") - base);
