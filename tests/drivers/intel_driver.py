@@ -16,7 +16,7 @@ from scripts import intel
 
 DEVICE_TYPE_GPU, MEM_READ_WRITE, RGBA, FLOAT = 4, 1, 0x10B5, 0x10DE
 ADDRESS_CLAMP, FILTER_NEAREST, PROGRAM_BUILD_LOG = 0x1132, 0x1140, 0x1183
-KERNEL_NUM_ARGS, KERNEL_COMPILE_WORK_GROUP_SIZE = 0x1191, 0x11B1
+KERNEL_NUM_ARGS, KERNEL_COMPILE_WORK_GROUP_SIZE, DEVICE_IMAGE_SUPPORT = 0x1191, 0x11B1, 0x1016
 IMAGE_TYPES = {"image_2d": 0x10F1, "image_3d": 0x10F2, "image_2d_array": 0x10F3,
                "image_1d": 0x10F4, "image_1d_array": 0x10F5}
 
@@ -80,8 +80,11 @@ class Driver:
         if self.library.clBuildProgram(program, 0, None, None, None, None):
             log = self.query("clGetProgramBuildInfo", program, self.device, PROGRAM_BUILD_LOG)
             sys.exit(f"clBuildProgram fails: {log.value.decode()}")
+        has_images = any(self.query("clGetDeviceInfo", self.device, DEVICE_IMAGE_SUPPORT).raw)
         for kernel in kernels:
-            self.enqueue(program, kernel)
+            spaces = {fields.get("addrspace") for fields in kernel.arguments.values()}
+            if has_images or not spaces & {"image", "sampler"}:
+                self.enqueue(program, kernel)
         self.call("clFlush", self.queue)
 
 

@@ -401,7 +401,9 @@ void gen_compile(IrModule *module, const IrEnv *env, const GenDevice *device, Bu
     LowerCaps lowering = {.has_int_divide = caps->has_int_divide,
                           .has_loose_divide = caps->has_float_divide,
                           .has_int64 = caps->has_int64 && !job->debug.narrow,
-                          .has_double = caps->has_double && !job->debug.narrow,
+                          /* OpenCL demands denormal doubles. */
+                          .has_double =
+                              caps->has_double && caps->has_denormals && !job->debug.narrow,
                           .has_fma = !job->debug.narrow,
                           .has_half_conversions = !job->debug.narrow,
                           .has_unaligned_access = true,

@@ -287,8 +287,7 @@ static void select_choice(Selector *s, Value v)
     bool swapped = is_constant(s, inst->args[1]);
     Value first = inst->args[1 + swapped], second = inst->args[2 - swapped];
     bool as_float = (inst->type == IR_F32 || inst->type == IR_F64) &&
-                    (has_modifiers(gen_view(s, first)) || has_modifiers(gen_view(s, second)) ||
-                     (inst->type == IR_F64 && !s->f->caps->has_int64));
+                    (has_modifiers(gen_view(s, first)) || has_modifiers(gen_view(s, second)));
     GenType type = as_float ? natural_type(inst->type) : int_type(inst->type, true);
     unsigned takes = TAKES_STRIDE | (as_float                        ? TAKES_MODIFIERS
                                      : ir_type_bits(inst->type) < 64 ? TAKES_EXTENDED
