@@ -240,7 +240,7 @@ static Node *random_return(Generator *g)
 static Node *random_jump(Generator *g, unsigned nesting)
 {
     const Open *target = g->frame.open;
-    while (target && target->outer && chance(g, 35))
+    while (target && target->outer && chance(g, 50))
         target = target->outer;
     if (target && target->kind == N_TANGLE && chance(g, 80))
         return random_goto(g, target);
@@ -357,7 +357,7 @@ static Node *random_call(Generator *g, unsigned nesting)
 }
 
 /* Those from NESTING on hold other statements. */
-enum { MAKE_ATOMIC = 1, NESTING = 4, MAKE_BARRIER = 5 };
+enum { MAKE_ATOMIC = 1, NESTING = 4, MAKE_JUMP = 4, MAKE_BARRIER, MAKE_IF, MAKE_LOOP };
 static Node *(*const makers[NUM_STATEMENT_KINDS])(Generator *g, unsigned nesting) = {
     random_assignment, random_atomic,  random_label,  random_assignment,
     random_jump,       random_barrier, random_if,     random_loop,
@@ -617,9 +617,15 @@ static void choose_tastes(Generator *g)
     g->rare_operators = ONE_OF(g, 0, 10, 30, 80);
     g->num_vars = ONE_OF(g, 3, 6, 6, 12, 12, 50);
     g->depth = ONE_OF(g, 1, 2, 2, 3, 4);
-    g->budget = (int)ONE_OF(g, 5, 10, 20, 20, 40);
+    g->budget = (int)ONE_OF(g, 5, 10, 20, 30, 60);
     for (unsigned i = 0; i < NUM_STATEMENT_KINDS; i++)
-        g->weights[i] = i ? ONE_OF(g, 0, 0, 15, 30, 70) : 100;
+        g->weights[i] = i ? ONE_OF(g, 0, 0, 15, 30, 70) : ONE_OF(g, 100, 30, 10);
+    /* Some programs are about one thing. */
+    unsigned theme = below(g, 4);
+    if (theme < 2)
+        g->weights[MAKE_JUMP] = g->weights[MAKE_LOOP] = g->weights[MAKE_IF] = 100;
+    if (theme % 2)
+        g->weights[MAKE_BARRIER] = 100;
 }
 
 void generate_program(Program *p, uint64_t seed)
