@@ -5,7 +5,11 @@
 
 #include "base/job.h"
 
+#ifdef ARENA_UNPOOLED /* so that a sanitiser knows the bounds and the lifetime of each block */
+enum { FIRST_CHUNK_BYTES = 0, LARGEST_CHUNK_BYTES = 0 };
+#else
 enum { FIRST_CHUNK_BYTES = 32 << 10, LARGEST_CHUNK_BYTES = 4 << 20 };
+#endif
 
 struct ArenaChunk {
     ArenaChunk *older;
@@ -79,6 +83,15 @@ ArenaMark arena_mark(const Arena *arena)
     return (ArenaMark){arena->used, arena->next};
 }
 
+static void free_spare(Arena *arena)
+{
+    while (arena->spare) {
+        ArenaChunk *chunk = arena->spare;
+        arena->spare = chunk->older;
+        free(chunk);
+    }
+}
+
 void arena_release(Arena *arena, ArenaMark mark)
 {
     while (arena->used != mark.chunk) {
@@ -87,6 +100,8 @@ void arena_release(Arena *arena, ArenaMark mark)
         chunk->older = arena->spare;
         arena->spare = chunk;
     }
+    if (!LARGEST_CHUNK_BYTES)
+        free_spare(arena);
     arena->next = mark.next;
     arena->end = mark.chunk ? mark.chunk->bytes + mark.chunk->size : NULL;
 }
@@ -94,11 +109,7 @@ void arena_release(Arena *arena, ArenaMark mark)
 void arena_free(Arena *arena)
 {
     arena_release(arena, (ArenaMark){0});
-    while (arena->spare) {
-        ArenaChunk *chunk = arena->spare;
-        arena->spare = chunk->older;
-        free(chunk);
-    }
+    free_spare(arena);
 }
 
 void *vec_grow(Arena *arena, void *data, uint32_t *cap, size_t wanted, size_t element_size)

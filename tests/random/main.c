@@ -16,7 +16,7 @@ static const char usage[] =
     "  -p  print each kernel\n"
     "  -x  more switches for the last run of a shrunk kernel, such as dump=all\n";
 
-static const char *const outcome_names[] = {"agrees",         "wrong answer",  "refused",
+static const char *const outcome_names[] = {"agrees", "unsupported",         "wrong answer",  "refused",
                                             "internal error", "failed launch", "crash or time-out"};
 
 typedef struct Shrinker {
@@ -151,12 +151,12 @@ typedef struct Request {
     const char *last_switches;
 } Request;
 
-static bool check(const Request *r, Program *p, uint64_t number, Setting setting,
+static Outcome check(const Request *r, Program *p, uint64_t number, Setting setting,
                   const uint8_t *expected)
 {
     Outcome outcome = run_program(p, expected, setting, false);
-    if (outcome == AGREES)
-        return true;
+    if (outcome <= UNSUPPORTED)
+        return outcome;
     printf("FAILED, %s: -d %s -m %s -f %" PRIu64 " -n 1\n", outcome_names[outcome], setting.device,
            setting.switches, number);
     char switches[256];
@@ -168,7 +168,7 @@ static bool check(const Request *r, Program *p, uint64_t number, Setting setting
     run_program(p, evaluate_program(p), (Setting){setting.device, switches}, true);
     generate_program(p, number);
     evaluate_program(p);
-    return false;
+    return outcome;
 }
 
 static bool parse(int argc, char **argv, Request *r)
@@ -199,19 +199,20 @@ int main(int argc, char **argv)
         fputs(usage, stderr);
         return 2;
     }
-    unsigned passed = 0, failed = 0, dropped = 0;
+    unsigned passed = 0, failed = 0, skipped = 0;
     for (uint64_t number = r.first; number < r.first + r.count; number++) {
         generate_program(&program, number);
         const uint8_t *expected = evaluate_program(&program);
         if (r.prints)
             show(&program);
-        dropped += !expected;
+        skipped += expected ? 0 : r.devices.count;
         for (unsigned i = 0; expected && i < r.devices.count; i++) {
             Setting setting = {r.devices.at[i], r.modes.at[number % r.modes.count]};
-            ++*(check(&r, &program, number, setting, expected) ? &passed : &failed);
+            Outcome outcome = check(&r, &program, number, setting, expected);
+++*(outcome == AGREES ? &passed : outcome == UNSUPPORTED ? &skipped : &failed);
         }
     }
-    printf("%u runs passed, %u failed; %u kernels could not be made well-defined\n", passed, failed,
-           dropped);
+    printf("%u runs passed, %u failed, %u skipped\n", passed, failed,
+           skipped);
     return failed || !passed;
 }

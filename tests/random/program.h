@@ -221,7 +221,7 @@ void print_program(FILE *out, const Program *p);
 const uint8_t *evaluate_program(Program *p);
 
 /* run.c */
-typedef enum Outcome { AGREES, DIFFERS, REFUSED, INTERNAL_ERROR, LAUNCH_FAILED, CRASHED } Outcome;
+typedef enum Outcome { AGREES, UNSUPPORTED, DIFFERS, REFUSED, INTERNAL_ERROR, LAUNCH_FAILED, CRASHED } Outcome;
 
 typedef struct Setting {
     const char *device;

@@ -118,6 +118,8 @@ static Outcome run_here(const Program *p, const uint8_t *expected, Setting setti
     Status status = job_run(&job, build, &b);
     if (explains)
         fputs(buffer_text(&job.log), stdout);
+    if (status && strstr(buffer_text(&job.log), "this device has no 64-bit atomics"))
+        return UNSUPPORTED;
     if (status)
         return status == STATUS_BAD_INPUT ? REFUSED : INTERNAL_ERROR;
     return launch_and_compare(p, b.executable, expected, explains);
