@@ -232,6 +232,8 @@ static const Step *run_return(Thread *t, const Step *step)
 
 static const Step *run_barrier_wait(Thread *t, const Step *step)
 {
+    if (thread_skips_barriers(t))
+        return step + 1;
     if (t->barriers_passed == t->barriers_signalled)
         thread_fault(t, step->inst, WHOLE_THREAD, "waits at a barrier that it has not signalled");
     if (t->barriers_passed < t->group->barriers_completed) {

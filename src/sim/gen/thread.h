@@ -142,3 +142,9 @@ static inline uint8_t flag_shift(const GenInst *inst)
     for (uint32_t lane##s_left = (mask), lane;                                 \
          lane##s_left && (lane = (uint32_t)__builtin_ctz(lane##s_left), true); \
          lane##s_left &= lane##s_left - 1)
+
+/* No partner can need a barrier that the thread's own lanes do not, so it would not be run. */
+static inline bool thread_skips_barriers(const Thread *t)
+{
+    return t->follows_partner && !t->masks[MASK_ACTIVE];
+}

@@ -159,7 +159,8 @@ static bool emits_nothing(const GenFunc *f, MachRef ref)
            f->templates.data[inst->data >> PART_BITS].kind == TEMPLATE_NOTHING;
 }
 
-/* Labels in a row share the first one's join. */
+/* Labels in a row share the first one's join. So do those between them, or a jump of the whole
+ * thread would miss the lanes that wait for a later one. */
 static void place_joins(Layout *l)
 {
     uint32_t join = NO_LABEL;
@@ -177,7 +178,8 @@ static void place_joins(Layout *l)
             step->kind = STEP_JOIN;
             join = step->label;
         } else if (label->num_gotos) {
-            label->alias = join + 1;
+            for (; step->kind == STEP_LABEL && !l->labels[step->label].alias; step--)
+                l->labels[step->label].alias = join + 1;
             l->labels[join].waits_from = MIN(l->labels[join].waits_from, label->waits_from);
         }
     }
