@@ -17,6 +17,85 @@ static void select_ballot(Selector *s, Value v)
     s->values[v].arg = gen_emit_new(s, GEN_MOV, GEN_UD, flag, (Arg){0});
 }
 
+static bool is_sysval(const Selector *s, Value v, IrSysval which)
+{
+    return inst_of(s, v)->op == IR_SYSVAL && inst_of(s, v)->imm == which;
+}
+
+static bool keeps_lane_bits(const Selector *s, Value mask)
+{
+    const IrInst *inst = inst_of(s, mask);
+    uint64_t bits;
+    if (ir_get_const(s->fn, mask, &bits))
+        return !(~bits & (s->f->lanes - 1));
+    return inst->op == IR_IADD && is_sysval(s, inst->args[0], SYSVAL_LANES) &&
+           ir_get_const(s->fn, inst->args[1], &bits) && (uint32_t)bits == UINT32_MAX;
+}
+
+/* Whether an index is the lane's own and a constant, combined by `op`. */
+static bool is_relative(const Selector *s, Value index, IrOp op, unsigned *distance)
+{
+    const IrInst *inst = inst_of(s, index);
+    if (inst->op == IR_AND && keeps_lane_bits(s, inst->args[1]))
+        inst = inst_of(s, inst->args[0]);
+    uint64_t bits;
+    if (inst->op != op || !is_sysval(s, inst->args[0], SYSVAL_LANE) ||
+        !ir_get_const(s->fn, inst->args[1], &bits))
+        return false;
+    *distance = (unsigned)bits & (s->f->lanes - 1);
+    return true;
+}
+
+/* Copies `count` lanes that are `step` apart, active or not, to dwords of a block. */
+static void gather_lanes(Selector *s, Arg block, unsigned to, Arg source, unsigned from,
+                         unsigned count, unsigned step)
+{
+    source.vreg += from / s->f->part_lanes;
+    source.offset = from % s->f->part_lanes * 4;
+    block.offset = to * 4;
+    source.stride = block.stride = (uint8_t)(step * 4);
+    gen_emit(s, (Op){.op = GEN_MOV,
+                     .dst = block,
+                     .src = {retype(source, GEN_UD)},
+                     .lanes = count,
+                     .no_mask = true,
+                     .updates = to});
+}
+
+/* Defines v as the dwords of a block, from the one at `first`. */
+static void scatter_lanes(Selector *s, Value v, Arg block, unsigned first)
+{
+    Arg result = gen_result(s, v, GEN_UD);
+    unsigned lanes = s->f->part_lanes;
+    for (unsigned channel = 0; channel < s->f->lanes; channel += lanes, result.vreg++) {
+        block.offset = (first + channel) * 4;
+        gen_emit(
+            s,
+            (Op){.op = GEN_MOV, .dst = result, .src = {block}, .lanes = lanes, .channel = channel});
+    }
+}
+
+static void rotate_lanes(Selector *s, Value v, Arg source, unsigned distance)
+{
+    unsigned lanes = s->f->lanes, part = s->f->part_lanes, first = distance % part;
+    Arg block = gen_new_block(s, GEN_UD, (lanes + part) * 4);
+    for (unsigned to = 0; to < first + lanes; to += part)
+        gather_lanes(s, block, to, source, (to + distance - first) % lanes, part, 1);
+    scatter_lanes(s, v, block, first);
+}
+
+/* Near lanes change places by strided moves, and far ones in runs. */
+static void swap_lanes(Selector *s, Value v, Arg source, unsigned distance)
+{
+    unsigned lanes = s->f->lanes, part = s->f->part_lanes;
+    unsigned step = distance <= 2 ? 2 * distance : 1, run = step > 1 ? part : MIN(distance, part);
+    Arg block = gen_new_block(s, GEN_UD, lanes * 4);
+    for (unsigned start = 0; start < lanes; start += run)
+        for (unsigned to = start; to < start + step; to++)
+            gather_lanes(s, block, to, source, to ^ distance, run / step, step);
+    scatter_lanes(s, v, block, 0);
+}
+
 static void select_shuffle(Selector *s, Value v)
 {
     GenFunc *f = s->f;
@@ -26,6 +105,15 @@ static void select_shuffle(Selector *s, Value v)
         return;
     }
     Arg source = gen_read_packed(s, inst->args[0]);
+    unsigned distance;
+    if (is_relative(s, inst->args[1], IR_IADD, &distance)) {
+        rotate_lanes(s, v, source, distance);
+        return;
+    }
+    if (is_relative(s, inst->args[1], IR_XOR, &distance) && is_pow2(distance)) {
+        swap_lanes(s, v, source, distance);
+        return;
+    }
     Arg index = gen_read(s, inst->args[1], GEN_UD, TAKES_STRIDE | TAKES_IMMEDIATE);
     if (index.file == ARG_IMMEDIATE) {
         unsigned lane = (unsigned)index.imm & (f->lanes - 1);
