@@ -58,6 +58,7 @@ typedef struct KernelInfo {
     uint32_t required_group_size[3]; /* zeroes if there is none */
     uint32_t required_lanes;         /* intel_reqd_sub_group_size, or 0 */
     bool needs_uniform_groups;       /* the local size must divide the global size */
+    bool has_untyped_args;           /* its binary describes none; see UntypedArg */
 
     /* Known once code has been generated. */
     uint32_t lanes; /* work-items in a sub-group */

@@ -39,6 +39,16 @@ typedef union LaunchArg {
     uint32_t sampler;
 } LaunchArg;
 
+/* Under KernelInfo.has_untyped_args, the value of each argument: what it was last set with. */
+enum { MAX_UNTYPED_ARGS = 64, MAX_UNTYPED_BYTES = 256 };
+typedef struct UntypedArg {
+    uint32_t size; /* 0 until it is set */
+    ArgKind kind;  /* a value or a pointer */
+    AddressSpace space;
+    LaunchArg pointer;
+    uint8_t bytes[MAX_UNTYPED_BYTES];
+} UntypedArg;
+
 enum { LAUNCH_MESSAGE_BYTES = 512 };
 
 typedef struct Launch {

@@ -28,11 +28,11 @@ struct Backend {
 
     /* Fills in all of the executable but its target. */
     void (*load)(Job *job, Bytes binary, Executable *executable);
-    void (*unload)(Executable *executable);
+    void (*unload)(Executable *executable); /* may be NULL */
     Status (*launch)(Executable *executable, uint32_t kernel, Launch *launch);
 };
 
-extern const Backend check_backend, cpu_backend, gen_backend;
+extern const Backend check_backend, cpu_backend, gen_backend, r600_backend;
 
 /* The text of each of the job's files, or NULL where it is not known. */
 typedef VEC(const char *) FileTexts;

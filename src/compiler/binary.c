@@ -112,7 +112,8 @@ Executable *executable_load(Job *job, const Target *target, Bytes binary)
 
 void executable_unload(Executable *executable)
 {
-    executable->target->backend->unload(executable);
+    if (executable->target->backend->unload)
+        executable->target->backend->unload(executable);
 }
 
 Status executable_launch(Executable *executable, uint32_t kernel, Launch *launch)

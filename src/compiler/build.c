@@ -28,8 +28,13 @@ static IrModule *front_end(Job *job, const CompileRequest *request, bool keep_ex
 static IrEnv optimise(IrModule *module, const Target *target, const BuildOptions *options)
 {
     IrEnv env = {target->desc, options, target->desc->ids_fit_32_bits, .uniform_groups = true};
-    VEC_EACH (fn, module->funcs)
-        env.uniform_groups &= !(*fn)->kernel || (*fn)->kernel->needs_uniform_groups;
+    VEC_EACH (fn, module->funcs) {
+        KernelInfo *kernel = (*fn)->kernel;
+        if (kernel) {
+            kernel->needs_uniform_groups |= target->desc->needs_uniform_groups;
+            env.uniform_groups &= kernel->needs_uniform_groups;
+        }
+    }
     opt_module(module, &env);
     return env;
 }

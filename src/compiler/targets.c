@@ -5,7 +5,7 @@
 
 enum { MAX_TARGETS = 96 };
 
-static const Backend *const backends[] = {&cpu_backend, &gen_backend};
+static const Backend *const backends[] = {&cpu_backend, &gen_backend, &r600_backend};
 
 /* Written once, before any use. */
 static Target targets[MAX_TARGETS], checked_targets[MAX_TARGETS];

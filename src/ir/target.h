@@ -30,8 +30,9 @@ typedef struct TargetDesc {
     const char *features;   /* the __opencl_c_ macros of OpenCL C 3.0, with spaces between */
     bool has_images;
     bool has_calls;
-    bool flushes_denormals; /* of f32, whatever the options */
-    bool keeps_bytes_apart; /* neighbouring narrow accesses are better left unmerged */
+    bool flushes_denormals;    /* of f32, whatever the options */
+    bool keeps_bytes_apart;    /* neighbouring narrow accesses are better left unmerged */
+    bool needs_uniform_groups; /* whatever the language */
     bool ids_fit_32_bits;
     bool has_small_buffers; /* of at most SMALL_BUFFER_BYTES, so that offsets are i32 */
 } TargetDesc;

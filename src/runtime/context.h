@@ -21,6 +21,7 @@ struct _cl_context {
     pthread_cond_t event_finished;
     void *svm_tree; /* a <search.h> tree of the SVM allocations */
     uint32_t num_svm_allocations;
+    cl_mem first_memory; /* the list of its live buffers and images */
 };
 
 static inline void context_lock(cl_context context)

@@ -46,7 +46,6 @@ static const Constant constants[] = {
     ROW(REFERENCE_COUNT, cl_uint, 1),
 
     ROW(MAX_WORK_ITEM_DIMENSIONS, cl_uint, 3),
-    ROW(NON_UNIFORM_WORK_GROUP_SUPPORT, cl_bool, CL_TRUE),
     ROW(PREFERRED_WORK_GROUP_SIZE_MULTIPLE, size_t, 32),
     ROW(WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT, cl_bool, CL_TRUE,
         "__opencl_c_work_group_collective_functions"),
@@ -261,6 +260,8 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, vo
     case CL_DEVICE_MAX_WORK_GROUP_SIZE: return REPLY(reply, size_t, group);
     case CL_DEVICE_MAX_WORK_ITEM_SIZES: return REPLY(reply, size_t, group, group, group);
     case CL_DEVICE_MAX_NUM_SUB_GROUPS: return REPLY(reply, cl_uint, max_sub_groups(device));
+    case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT:
+        return REPLY(reply, cl_bool, !target->desc->needs_uniform_groups);
     case CL_DEVICE_SINGLE_FP_CONFIG: return REPLY(reply, cl_bitfield, float_config(target->desc));
     case CL_DEVICE_ADDRESS_BITS: return REPLY(reply, cl_uint, target->desc->pointer_bytes * 8);
     case CL_DEVICE_GLOBAL_MEM_SIZE: return REPLY(reply, cl_ulong, global_memory_bytes(device));

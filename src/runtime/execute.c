@@ -54,7 +54,10 @@ static cl_int run_kernel(cl_command_queue queue, void *payload)
 
 static cl_int check_args(cl_kernel kernel, const KernelInfo *info, const Target *target)
 {
-    for (uint32_t i = 0; i < info->num_args; i++)
+    uint32_t count = info->num_args;
+    while (info->has_untyped_args && count && !kernel->states[count - 1].is_set)
+        count--;
+    for (uint32_t i = 0; i < count; i++)
         REQUIRE(kernel->states[i].is_set,
                 explain(CL_INVALID_KERNEL_ARGS, "argument %u ('%s') of kernel '%s' is not set", i,
                         info->args[i].name, info->name));

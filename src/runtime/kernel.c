@@ -250,6 +250,27 @@ static cl_int set_object(cl_kernel kernel, cl_uint index, size_t size, const voi
     return CL_SUCCESS;
 }
 
+/* A live buffer is a buffer, NULL is local memory, and anything else is a value. */
+static cl_int set_untyped(cl_kernel kernel, cl_uint index, size_t size, const void *value)
+{
+    UntypedArg *arg = (UntypedArg *)kernel->args[index].value;
+    REQUIRE(size && size <= (value ? sizeof arg->bytes : UINT32_MAX), CL_INVALID_ARG_SIZE);
+    cl_mem buffer = NULL;
+    if (value && size == sizeof(cl_mem))
+        memcpy(&buffer, value, size);
+    if (!memory_is_live(kernel->object.context, buffer))
+        buffer = NULL;
+    UntypedArg set = {(uint32_t)size, value && !buffer ? ARG_VALUE : ARG_POINTER,
+                      value ? SPACE_GLOBAL : SPACE_LOCAL, .pointer.local_bytes = size};
+    if (buffer)
+        TRY(set_buffer(&set.pointer, buffer, kernel->object.context));
+    else if (value)
+        memcpy(set.bytes, value, size);
+    *arg = set;
+    kernel->states[index].memory = buffer;
+    return CL_SUCCESS;
+}
+
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value)
 {
     TRY(object_check(kernel, OBJECT_KERNEL, NULL));
@@ -257,7 +278,9 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *
             explain(CL_INVALID_ARG_INDEX, "kernel '%s' has %u arguments, so none has index %u",
                     kernel->info->name, kernel->info->num_args, index));
     const KernelArg *wanted = &kernel->info->args[index];
-    if (wanted->kind == ARG_VALUE) {
+    if (kernel->info->has_untyped_args) {
+        TRY(set_untyped(kernel, index, size, value));
+    } else if (wanted->kind == ARG_VALUE) {
         REQUIRE(value, CL_INVALID_ARG_VALUE);
         TRY(check_arg_size(kernel, index, size, wanted->size));
         memcpy((void *)kernel->args[index].value, value, size);

@@ -8,7 +8,8 @@ cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info name, size_t size, void 
     Reply reply = {size, value, size_ret};
     switch (name) {
     case CL_KERNEL_FUNCTION_NAME: return reply_string(reply, kernel->info->name);
-    case CL_KERNEL_NUM_ARGS: return REPLY(reply, cl_uint, kernel->info->num_args);
+    case CL_KERNEL_NUM_ARGS:
+        return REPLY(reply, cl_uint, kernel->info->has_untyped_args ? 0 : kernel->info->num_args);
     case CL_KERNEL_REFERENCE_COUNT: return REPLY(reply, cl_uint, kernel->object.references);
     case CL_KERNEL_CONTEXT: return REPLY(reply, cl_context, kernel->object.context);
     case CL_KERNEL_PROGRAM: return REPLY(reply, cl_program, kernel->program);

@@ -24,9 +24,39 @@ void *memory_allocate(size_t size, size_t alignment, void **allocation)
     return (char *)*allocation + skew;
 }
 
+static void enlist(cl_mem memory)
+{
+    cl_context context = memory->object.context;
+    context_lock(context);
+    memory->link = &context->first_memory;
+    if ((memory->next = context->first_memory))
+        memory->next->link = &memory->next;
+    context->first_memory = memory;
+    context_unlock(context);
+}
+
+static void delist(cl_mem memory)
+{
+    context_lock(memory->object.context);
+    if ((*memory->link = memory->next))
+        memory->next->link = memory->link;
+    context_unlock(memory->object.context);
+}
+
+bool memory_is_live(cl_context context, cl_mem handle)
+{
+    context_lock(context);
+    cl_mem memory = context->first_memory;
+    while (memory && memory != handle)
+        memory = memory->next;
+    context_unlock(context);
+    return memory;
+}
+
 static void destroy_memory(void *object)
 {
     cl_mem memory = object;
+    delist(memory);
     for (Mapping *mapping = memory->mappings, *next; mapping; mapping = next) {
         next = mapping->next;
         free(mapping);
@@ -71,6 +101,7 @@ cl_mem memory_new(const MemorySource *source, cl_mem_object_type type, size_t si
     cl_mem memory = object_new(sizeof *memory, OBJECT_MEMORY, source->context, destroy_memory);
     if (!memory)
         return NULL;
+    enlist(memory);
     cl_mem parent = memory->parent = object_retain(source->parent);
     memory->type = type;
     memory->size = size;

@@ -33,6 +33,7 @@ struct _cl_mem {
     uint8_t *written; /* under the checker, as in LaunchArg; a parent's holds its children's */
 
     /* Under the context's lock. */
+    cl_mem next, *link; /* in the context's list; `link` is what points here */
     Mapping *mappings;
     cl_uint num_mappings;
 };
@@ -48,6 +49,9 @@ struct _cl_sampler {
 
 /* Returns the data, after which a vector may be read without a fault, and sets what to free. */
 void *memory_allocate(size_t size, size_t alignment, void **allocation);
+
+/* Takes any bits for a handle. */
+bool memory_is_live(cl_context context, cl_mem handle);
 
 /* What the creation of a buffer and of an image have in common. */
 typedef struct MemorySource {

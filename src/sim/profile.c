@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -70,4 +71,19 @@ void sim_append_profile(Job *job, const char *path, const char *device, const Ke
         close(file);
     if (error)
         diag_fatal(job, 0, "cannot write the profile '%s': %s", path, strerror(error));
+}
+
+Status sim_run_launch(void (*body)(Job *job, void *context), void *context, Launch *launch)
+{
+    Job job;
+    job_init(&job);
+    launch->message[0] = 0;
+    Status status = job_run(&job, body, context);
+    if (status != STATUS_OK) {
+        const char *text = status == STATUS_NO_MEMORY ? "out of memory\n" : buffer_text(&job.log);
+        text += starts_with(text, "error: ") ? strlen("error: ") : 0;
+        snprintf(launch->message, sizeof launch->message, "%.*s", (int)strlen(text) - 1, text);
+    }
+    job_free(&job);
+    return status;
 }

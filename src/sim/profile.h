@@ -31,3 +31,6 @@ SimSettings sim_read_settings(Job *job);
 /* One write, so that the lines of several processes do not mix. Fails the job if it cannot. */
 void sim_append_profile(Job *job, const char *path, const char *device, const KernelInfo *kernel,
                         const Launch *launch, const SimCounts *counts);
+
+/* Runs a launch in a job of its own, and leaves the reason for a failure in launch->message. */
+Status sim_run_launch(void (*body)(Job *job, void *context), void *context, Launch *launch);

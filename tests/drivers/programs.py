@@ -7,7 +7,8 @@ A test that does not pass is a failure, unless tests/skips.tsv gives a reason.
 In the mode "check", the checker must report the tests that overrun, and no others.
 
 In the mode "igc", Intel's compiler builds each program, which tests the simulator on code that is
-not Cruller's. In "spirv-O0" and "spirv-O2", clang and llvm-spirv turn it into SPIR-V first.
+not Cruller's; "llvm" is the same for TeraScale.
+In "spirv-O0" and "spirv-O2", clang and llvm-spirv turn it into SPIR-V first.
 tests/outside/MODE.tsv lists the programs that those compilers refuse or miscompile.
 """
 import argparse
@@ -40,7 +41,17 @@ MODES = ["plain", "spill", "simd=8", "simd=16", "simd=32", "block-ips", "calls"]
 OVERRUNNING = {"execute/bswap", "execute/clz-optimizations", "execute/constant-load",
                "execute/pyrit-wpa-psk", "execute/builtin/atomic/atomic_int64_cmpxchg-local",
                "generated/vload/*"}
-OUTSIDE_COMPILERS = ["igc", "spirv-O0", "spirv-O2"]
+FAMILIES = {
+    "R600": ["r600", "r630", "rs880", "rv670"],
+    "R700": ["rv710", "rv730", "rv770"],
+    "Evergreen": ["cedar", "redwood", "juniper", "cypress", "sumo", "caicos", "turks", "barts",
+                  "cayman"],
+}
+OUTSIDE_COMPILERS = ["igc", "llvm", "spirv-O0", "spirv-O2"]
+# What LLVM cannot compile for TeraScale, and what is beyond a chip, is counted as skipped.
+REFUSAL = re.compile(r"^llvm-\w+ refused|:\d+: error: .*; the first chip with (?:that|them) is \w+",
+                     re.MULTILINE)
+OVERRUN = re.compile(r"^cruller: \w+: warning: .* which has \d+ bytes", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -80,12 +91,12 @@ def outside_compiler(run: Run) -> str:
 def outside_environment(run: Run) -> dict[str, str]:
     """What tests/outside/preload.c needs. To ocloc, plain dg2 is an early stepping."""
     compiler = outside_compiler(run)
-    product = {"dg2": "dg2-g10"}.get(run.device, run.device) if compiler == "igc" else ""
+    product = "" if "spirv" in compiler else {"dg2": "dg2-g10"}.get(run.device, run.device)
     cache = Path(os.environ.get("OUTSIDE_CACHE", BUILD / "tests/outside")) / (product or compiler)
     cache.mkdir(parents=True, exist_ok=True)
     return {"LD_PRELOAD": str(BUILD / "tests/liboutside_preload.so"),
             "OUTSIDE_SCRIPT": str(TESTS / "outside/compile"),
-            "OUTSIDE_COMPILER": f"igc-{product}" if product else compiler,
+            "OUTSIDE_COMPILER": f"{compiler}-{product}" if product else compiler,
             "OUTSIDE_CACHE": str(cache)}
 
 
@@ -107,7 +118,7 @@ def execute(run: Run, args: argparse.Namespace) -> tuple[str, str]:
     if not reports or child.returncode < 0:
         return "crash", child.stdout
     result = reports[-1]["result"]
-    if re.search(r"^cruller: \w+: warning: ", child.stdout, re.MULTILINE):
+    if OVERRUN.search(child.stdout):
         result = result if any(fnmatch(run.name, each) for each in OVERRUNNING) else "overrun"
     if check and any(fnmatch(run.name, each) for each in OVERRUNNING):
         return "pass" if "error: out-of-bounds" in child.stdout else "missed", child.stdout
@@ -122,8 +133,10 @@ def read_skips(path: Path) -> list[dict[str, str]]:
 
 
 def listed_reason(run: Run, skips: list[dict[str, str]]) -> str:
+    """A row's devices are patterns, or the names of FAMILIES."""
     return next((row["reason"] for row in skips if fnmatch(run.name, row["test"])
-                 and any(fnmatch(run.device, each) for each in row["devices"].split(","))), "")
+                 and any(fnmatch(run.device, each) or run.device in FAMILIES.get(each, [])
+                         for each in row["devices"].split(","))), "")
 
 
 def first_complaint(output: str) -> str:
@@ -140,6 +153,8 @@ def report(runs: list[Run], args: argparse.Namespace) -> Counter[str]:
         for run, (result, output) in zip(runs, pool.map(lambda run: execute(run, args), runs)):
             skips = outside_skips.get(outside_compiler(run), []) + own_skips
             label, reason = f"{run.name} [{run.device}, {run.mode}]", listed_reason(run, skips)
+            if result == "fail" and not reason and (refusal := REFUSAL.search(output)):
+                reason = refusal[0].split("error: ")[-1]
             if result == "pass" and not reason:
                 totals["passed"] += 1
             elif result in ("skip", "fail") and reason:

@@ -200,16 +200,7 @@ static void launch_in_job(Job *job, void *context)
 Status gen_sim_launch(GenProgram *program, uint32_t kernel, Launch *launch, SimCounts *counts)
 {
     Run run = {program, kernel, launch, .first_failed_group = SIZE_MAX};
-    Job job;
-    job_init(&job);
-    launch->message[0] = 0;
-    Status status = job_run(&job, launch_in_job, &run);
-    if (status != STATUS_OK) {
-        const char *text = status == STATUS_NO_MEMORY ? "out of memory\n" : buffer_text(&job.log);
-        text += starts_with(text, "error: ") ? strlen("error: ") : 0;
-        snprintf(launch->message, sizeof launch->message, "%.*s", (int)strlen(text) - 1, text);
-    }
-    job_free(&job);
+    Status status = sim_run_launch(launch_in_job, &run, launch);
     if (counts)
         *counts = run.counts;
     return status;
