@@ -7,6 +7,10 @@ from scripts import intel
 from tests.drivers.programs import CRULLER
 
 
+def code_of(binary: Path) -> list[bytes]:
+    return [kernel.code for kernel in intel.read_kernels(binary)]
+
+
 def reassembly_fault(binary: Path, compares_bytes: bool = True) -> str:
     """Returns how the result differs from the binary, or nothing."""
     with tempfile.TemporaryDirectory() as folder:
@@ -18,7 +22,7 @@ def reassembly_fault(binary: Path, compares_bytes: bool = True) -> str:
                 return f"{command} fails: {child.stderr.decode(errors='replace')}"
         if listing.read_bytes() != again.read_bytes():
             return "the assembled binary has another listing"
-        if compares_bytes and binary.read_bytes() != copy.read_bytes() and (
-                intel.read_kernels(binary) != intel.read_kernels(copy)):
+        is_same_file = binary.read_bytes() == copy.read_bytes()
+        if compares_bytes and not is_same_file and code_of(binary) != code_of(copy):
             return "the assembled binary has other code"
     return ""

@@ -128,6 +128,7 @@ static const char *check_architecture_register(const GenCaps *caps, const GenOpe
 {
     unsigned number = operand->reg & 15;
     switch (operand->reg - number) {
+    case GEN_ARF_NULL: REQUIRE(!number, "there is no such register"); break;
     case GEN_ARF_FLAG:
         REQUIRE(number < caps->num_flags && end <= 4, "there is no such flag register");
         break;

@@ -272,7 +272,7 @@ static void get_branch(Decoder *d, GenInst *inst, unsigned size)
     if (is_call) {
         inst->dst = get_dst(d, false);
         inst->dst.hstride = 1;
-        inst->dst.type = GEN_D;
+        inst->dst.type = is_xe ? GEN_D : inst->dst.type;
     }
     if (may_take_register && !get_part(d, slot, IS_IMM)) {
         inst->src[0] = get_src(d, slot, false);

@@ -272,7 +272,7 @@ FOLDED void put_old_branch(Encoder *e, const GenInst *inst)
     int unit = jump_unit(e->core, inst->op);
     bool is_call = inst->op == GEN_CALL || inst->op == GEN_CALLA;
     if (inst->op == GEN_JMPI || is_call) {
-        dst = is_call ? gen_dst(GEN_GRF, inst->dst.reg, inst->dst.subreg, GEN_UD, 1) : ip;
+        dst = is_call ? inst->dst : ip;
         if (is_call)
             put_region(e, SRC0, 2, e->core >= GEN8 && inst->op == GEN_CALL ? 4 : 2, 1);
         else

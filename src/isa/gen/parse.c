@@ -366,7 +366,7 @@ static void parse_branch(Parser *p)
     if (!gen_has_trait(inst, GEN_TRAIT_NO_DST)) {
         inst->dst = parse_register(p);
         inst->dst.hstride = 1;
-        set_type(p, &inst->dst, GEN_D);
+        set_type(p, &inst->dst, scan_peek(p->s) == ':' ? parse_type(p->s) : GEN_D);
     }
     Scanner ahead = *p->s;
     if (inst->op == GEN_RET || take_before_digit(&ahead, "r")) {
@@ -384,7 +384,7 @@ static void parse_branch(Parser *p)
 static uint8_t parse_token(Parser *p)
 {
     scan_expect(p->s, "$");
-    return parse_byte(p, MAX(p->caps->num_tokens, 1) - 1u);
+    return parse_byte(p, 31);
 }
 
 /* synchronisation = ["null" | NUMBER | "(" [token {"," token}] ")" | src] */

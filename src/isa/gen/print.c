@@ -278,6 +278,10 @@ static void print_branch(Printer *p, uint32_t offset)
     const GenInst *inst = p->inst;
     if (!gen_has_trait(inst, GEN_TRAIT_NO_DST))
         print_register(p, &inst->dst, true);
+    if (!gen_has_trait(inst, GEN_TRAIT_NO_DST) && !p->caps->has_swsb && inst->dst.type != GEN_D) {
+        print_type(p, &inst->dst);
+        buffer_putc(p->out, ' ');
+    }
     end_column(p, DST_COLUMN, 0);
     if (inst->src[0].file == GEN_GRF)
         print_register(p, &inst->src[0], true);
