@@ -276,7 +276,7 @@ static void get_branch(Decoder *d, GenInst *inst, unsigned size)
     }
     if (may_take_register && !get_part(d, slot, IS_IMM)) {
         inst->src[0] = get_src(d, slot, false);
-        inst->src[0].type = is_xe || inst->op == GEN_RET ? GEN_D : inst->src[0].type;
+        inst->src[0].type = is_xe ? GEN_D : inst->src[0].type;
         d->is_malformed |= inst->src[0].file != GEN_GRF;
         return;
     }

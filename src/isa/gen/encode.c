@@ -262,8 +262,7 @@ FOLDED unsigned put_send(Encoder *e, const GenInst *inst)
     return e->layout < LAYOUT_XE ? OPCODE_SPLIT_SEND : 0;
 }
 
-/* Before Xe a branch has the operands of an ordinary instruction, mostly fixed. Those that the
- * text does not show are as IGC has them, so that a listing assembles to the same bytes. */
+/* Before Xe a branch has the operands of an ordinary instruction, mostly fixed. */
 FOLDED void put_old_branch(Encoder *e, const GenInst *inst)
 {
     GenOperand ip = gen_src(GEN_ARF, GEN_ARF_IP, 0, GEN_UD, 0);
@@ -279,10 +278,6 @@ FOLDED void put_old_branch(Encoder *e, const GenInst *inst)
             put_register(e, SRC0, &ip);
         GenOperand offset = gen_imm(GEN_D, (inst->jip - (is_call ? 0 : GEN_INST_BYTES)) / unit);
         put_src(e, SRC1, target->file == GEN_GRF ? target : &offset, false);
-    } else if (inst->op == GEN_RET) {
-        GenOperand link = gen_src(GEN_GRF, target->reg, target->subreg, GEN_UD, 0);
-        put_location(e, SRC0, &link, false);
-        put_region(e, SRC0, e->core >= GEN8 ? 0 : 2, 2, 1);
     } else if (target->file == GEN_GRF) {
         put_src(e, SRC0, target, false);
     } else {

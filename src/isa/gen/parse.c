@@ -303,10 +303,13 @@ static void parse_operands(Parser *p)
         inst->src[i] = parse_src(p);
 }
 
-static GenOperand parse_payload(Parser *p, bool may_have_type)
+/* A register of a send or a branch, which has a type only where that is not the usual one. */
+static GenOperand parse_plain_register(Parser *p, GenType usual)
 {
     GenOperand operand = parse_register(p);
-    set_type(p, &operand, may_have_type && scan_peek(p->s) == ':' ? parse_type(p->s) : GEN_UD);
+    Scanner ahead = *p->s;
+    bool has_type = scan_peek(p->s) == ':' && !take_before_digit(&ahead, ":");
+    set_type(p, &operand, has_type ? parse_type(p->s) : usual);
     return operand;
 }
 
@@ -339,12 +342,12 @@ static void parse_extended_descriptor(Parser *p)
 static void parse_send(Parser *p)
 {
     GenInst *inst = p->inst;
-    inst->dst = parse_payload(p, true);
+    inst->dst = parse_plain_register(p, GEN_UD);
     inst->dst.hstride = 1;
-    inst->src[0] = parse_payload(p, true);
+    inst->src[0] = parse_plain_register(p, GEN_UD);
     inst->src[0].width = 1;
     if (p->caps->has_swsb || inst->options & GEN_OPT_SPLIT_SEND) {
-        inst->src[1] = parse_payload(p, false);
+        inst->src[1] = parse_plain_register(p, GEN_UD);
         inst->send.src1_regs = scan_take(p->s, ":") ? parse_byte(p, 31) : 0;
     }
     parse_extended_descriptor(p);
@@ -364,16 +367,17 @@ static void parse_branch(Parser *p)
 {
     GenInst *inst = p->inst;
     if (!gen_has_trait(inst, GEN_TRAIT_NO_DST)) {
-        inst->dst = parse_register(p);
+        inst->dst = parse_plain_register(p, GEN_D);
         inst->dst.hstride = 1;
-        set_type(p, &inst->dst, scan_peek(p->s) == ':' ? parse_type(p->s) : GEN_D);
     }
     Scanner ahead = *p->s;
     if (inst->op == GEN_RET || take_before_digit(&ahead, "r")) {
         GenOperand *src = &inst->src[0];
-        *src = parse_register(p);
-        set_type(p, src, GEN_D);
-        src->width = 1;
+        *src = parse_plain_register(p, GEN_D);
+        /* A return address is <2;2,1>:d, or in IGC's code <0;2,1>:ud. */
+        src->hstride = inst->op == GEN_RET;
+        src->width = 1 + src->hstride;
+        src->vstride = src->type == GEN_D ? 2 * src->hstride : 0;
         return;
     }
     p->jump->jip = parse_label(p->s);

@@ -273,18 +273,22 @@ static int64_t jump_target(const GenInst *inst, uint32_t offset)
     return (int64_t)inst->jip + (inst->op == GEN_CALLA ? 0 : offset);
 }
 
+static void print_branch_register(Printer *p, const GenOperand *operand)
+{
+    print_register(p, operand, true);
+    if (!p->caps->has_swsb && operand->type != GEN_D)
+        print_type(p, operand);
+    buffer_putc(p->out, ' ');
+}
+
 static void print_branch(Printer *p, uint32_t offset)
 {
     const GenInst *inst = p->inst;
     if (!gen_has_trait(inst, GEN_TRAIT_NO_DST))
-        print_register(p, &inst->dst, true);
-    if (!gen_has_trait(inst, GEN_TRAIT_NO_DST) && !p->caps->has_swsb && inst->dst.type != GEN_D) {
-        print_type(p, &inst->dst);
-        buffer_putc(p->out, ' ');
-    }
+        print_branch_register(p, &inst->dst);
     end_column(p, DST_COLUMN, 0);
     if (inst->src[0].file == GEN_GRF)
-        print_register(p, &inst->src[0], true);
+        print_branch_register(p, &inst->src[0]);
     else
         print_label(p->out, jump_target(inst, offset));
     end_column(p, SRC_COLUMN, 2);
