@@ -5,12 +5,11 @@ static const char components[] = "XYZW01?_";
 
 const char *r600_rat_name(unsigned rat_op)
 {
-    switch (rat_op & ~(unsigned)RAT_RETURNS) {
-#define RAT(name, opcode)      \
-    case opcode: return #name; \
-        #include "isa/r600/ops.def"
-    default: return NULL;
-    }
+    static const char names[RAT_RETURNS][20] = {
+#define RAT(name, opcode) [opcode] = #name,
+#include "isa/r600/ops.def"
+    };
+    return *names[rat_op % RAT_RETURNS] ? names[rat_op % RAT_RETURNS] : NULL;
 }
 
 static void print_masked(Buffer *out, unsigned gpr, unsigned mask)
