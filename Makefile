@@ -4,7 +4,7 @@
 #   make             build/bin/cruller and build/icd/cruller.icd
 #   make demo        draw a picture on a simulated GPU
 #   make test        the quick tests; test-full adds the long ones
-#   make bench       bench-compile, beside ocloc, and bench-run; see docs/testing.md
+#   make bench       bench-compile, bench-build, bench-executed and bench-run; see docs/performance.md
 #   make lint        layers, formatting and static analysis
 #   make install     to PREFIX; `make deb` makes a package instead
 
@@ -13,7 +13,8 @@ PREFIX ?= /usr/local
 CMAKE_FLAGS ?=
 CTEST = ctest --test-dir $(BUILD) --output-on-failure --no-tests=error -j $$(nproc)
 
-.PHONY: all with-tests demo test test-full bench bench-compile bench-run lint install deb clean
+.PHONY: all with-tests demo test test-full bench bench-compile bench-build bench-executed \
+	bench-run lint install deb clean
 .NOTPARALLEL:
 
 all:
@@ -38,7 +39,13 @@ test: with-tests
 test-full: with-tests
 	$(CTEST)
 
-bench: bench-compile bench-run
+bench: bench-compile bench-build bench-executed bench-run
+
+bench-build: with-tests
+	python3 -m bench.build --build $(BUILD) $(BENCH_BUILD)
+
+bench-executed: with-tests
+	python3 -m bench.executed --build $(BUILD) $(BENCH_EXECUTED)
 
 bench-run: with-tests
 	python3 -m bench.run --build $(BUILD) $(BENCH_RUN)

@@ -13,6 +13,7 @@ from pathlib import Path
 from statistics import geometric_mean
 from typing import Optional
 
+from bench import results
 from scripts import corpus, intel
 
 
@@ -120,7 +121,8 @@ def compare(args: argparse.Namespace, device: str) -> bool:
           f"{'per lane':>13}")
     pairs: Pairs = {}
     compiled_all = True
-    for program in corpus.programs(args.programs):
+    for program in (corpus.captured(args.captured, args.programs) if args.captured
+                    else corpus.programs(args.programs)):
         theirs = (run_cruller(args.against, program, device) if args.against
                   else run_ocloc(args.store.resolve(), args.reuse, program, device))
         ours = run_cruller(args.cruller, program, device)
@@ -132,6 +134,9 @@ def compare(args: argparse.Namespace, device: str) -> bool:
             compiled_all &= ours is not None
     if pairs:
         print_summary(pairs, baseline, args.worst)
+    if pairs and not args.programs and not args.against and not args.captured:
+        results.record("compile", device, [them.cpu_ms / us.cpu_ms for us, them in pairs.values()])
+        results.record("static", device, [row[0] for row in kernel_rows(pairs)])
     return compiled_all
 
 
@@ -144,6 +149,8 @@ def main() -> int:
                         help="compare with another build of Cruller instead of ocloc")
     parser.add_argument("--store", type=Path, default=corpus.CACHE / "ocloc", metavar="FOLDER",
                         help="where ocloc's binaries and figures are kept")
+    parser.add_argument("--captured", type=Path, metavar="FOLDER",
+                        help="compile what bench.capture kept there, instead of the corpus")
     parser.add_argument("--reuse", action="store_true", help="use ocloc's stored figures")
     parser.add_argument("--worst", type=int, default=25, metavar="N", help="kernels to list")
     args = parser.parse_args()

@@ -13,6 +13,7 @@ from pathlib import Path
 from statistics import geometric_mean, median
 from typing import Any, Optional
 
+from bench import results
 from scripts.corpus import CACHE, PROJECT
 
 KERNELS = PROJECT / "bench/kernels"
@@ -26,6 +27,12 @@ class Platform:
     name: str
     vendors: Path
     store: Optional[Path] = None  # where a peer's figures are kept
+
+
+def kernel_names(parts: list[str]) -> list[str]:
+    names = [f"{path.parent.name}/{path.stem}" for path in sorted(KERNELS.glob("*/*.cl"))]
+    return ([name for name in names if any(part in name for part in parts)]
+            or sys.exit("No kernel has such a name"))
 
 
 def measure(platform: Platform, names: list[str], shrink: int, runs: int,
@@ -75,6 +82,8 @@ def compare_kernels(platforms: list[Platform], names: list[str],
     against_best = {name: min(ratios[name] for ratios in speedups.values() if name in ratios)
                     for name in set().union(*speedups.values())}
     print()
+    if args.names == ["main/"] and speedups.get("oclgrind"):
+        results.record("oclgrind", args.device, list(speedups["oclgrind"].values()))
     for peer, ratios in {**speedups, "the best peer": against_best}.items():
         if ratios:
             worst = min(ratios, key=ratios.__getitem__)
@@ -113,10 +122,7 @@ def main() -> int:
     platforms = [Platform("Cruller", (args.build / "icd").resolve())]
     for name, _, vendors in (peer.partition("=") for peer in args.peer):
         platforms.append(Platform(name, Path(vendors).resolve(), args.store / name))
-    names = [f"{path.parent.name}/{path.stem}" for path in sorted(KERNELS.glob("*/*.cl"))]
-    names = [name for name in names if any(part in name for part in args.names)]
-    if not names:
-        sys.exit("No kernel has such a name")
+    names = kernel_names(args.names)
     passes = compare_kernels(platforms, names, args)
     compare_overheads(platforms, passes, args)
     return 0 if passes["Cruller"] == names else 1

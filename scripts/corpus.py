@@ -4,6 +4,7 @@ They go to .cache/corpus, or to the folder that CRULLER_CORPUS names.
 """
 import csv
 import os
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -61,6 +62,14 @@ def programs(patterns: list[str]) -> list[Program]:
     chosen = [program for program in map(read_program, rows)
               if not patterns or any(pattern in program.name for pattern in patterns)]
     return chosen or sys.exit("No program of the corpus has such a name")
+
+
+def captured(folder: Path, patterns: list[str]) -> list[Program]:
+    """The programs that bench.capture kept in the folder, chosen in the same way."""
+    found = [Program(str(path.relative_to(folder).with_suffix("")), path.with_suffix(".cl"),
+                     shlex.split(path.read_text())) for path in sorted(folder.glob("*/*.options"))]
+    return ([each for each in found if not patterns or any(part in each.name for part in patterns)]
+            or sys.exit(f"{folder} has no such program"))
 
 
 if __name__ == "__main__":

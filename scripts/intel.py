@@ -44,6 +44,13 @@ def ocloc_command(program: Program, device: str, output: Path) -> list[str]:
             "-out_dir", str(output.parent), "-output", output.name]
 
 
+def driver_environment(device: str) -> dict[str, str]:
+    """Has Intel's driver pretend to have the device. It writes files in the current folder."""
+    return {"OCL_ICD_VENDORS": "intel.icd", "NEOReadDebugKeys": "1",
+            "SetCommandStreamReceiver": "1", "ProductFamilyOverride": DEVICES[device].driver,
+            "HardwareInfoOverride": DEVICES[device].layout}
+
+
 def read_arguments(entry: str) -> dict[int, dict[str, str]]:
     items = (dict(re.findall(r"(\w+): +(\S+)", item)) for item in entry.split("- "))
     return {int(fields["arg_index"]): fields for fields in items

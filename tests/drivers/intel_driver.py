@@ -89,11 +89,9 @@ class Driver:
 
 
 def main() -> None:
-    device, binary = intel.DEVICES[sys.argv[1]], Path(sys.argv[2]).resolve()
+    binary = Path(sys.argv[2]).resolve()
     loaded = Path(sys.argv[-1]).read_bytes()
-    os.environ.update(OCL_ICD_VENDORS="intel.icd", NEOReadDebugKeys="1",
-                      SetCommandStreamReceiver="1", ProductFamilyOverride=device.driver,
-                      HardwareInfoOverride=device.layout)
+    os.environ.update(intel.driver_environment(sys.argv[1]))
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         Driver().run(loaded, intel.read_kernels(binary))

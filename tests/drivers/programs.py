@@ -88,13 +88,13 @@ def outside_compiler(run: Run) -> str:
     return next((mode for mode in run.mode.split("+") if mode in OUTSIDE_COMPILERS), "")
 
 
-def outside_environment(run: Run) -> dict[str, str]:
+def outside_environment(build: Path, compiler: str, device: str, store: Path) -> dict[str, str]:
     """What tests/outside/preload.c needs. To ocloc, plain dg2 is an early stepping."""
-    compiler = outside_compiler(run)
-    product = "" if "spirv" in compiler else {"dg2": "dg2-g10"}.get(run.device, run.device)
-    cache = Path(os.environ.get("OUTSIDE_CACHE", BUILD / "tests/outside")) / (product or compiler)
+    is_for_device = compiler not in ("spirv-O0", "spirv-O2", "own")
+    product = {"dg2": "dg2-g10"}.get(device, device) if is_for_device else ""
+    cache = store.resolve() / (product or compiler)
     cache.mkdir(parents=True, exist_ok=True)
-    return {"LD_PRELOAD": str(BUILD / "tests/liboutside_preload.so"),
+    return {"LD_PRELOAD": str(build.resolve() / "tests/liboutside_preload.so"),
             "OUTSIDE_SCRIPT": str(TESTS / "outside/compile"),
             "OUTSIDE_COMPILER": f"{compiler}-{product}" if product else compiler,
             "OUTSIDE_CACHE": str(cache)}
@@ -105,7 +105,8 @@ def execute(run: Run, args: argparse.Namespace) -> tuple[str, str]:
     switches = "verify" if run.mode == "plain" else "verify," + run.mode.replace("+", ",")
     environment = dict(os.environ, CRULLER_DEBUG=switches, PIGLIT_SOURCE_DIR=str(PIGLIT))
     if outside_compiler(run):
-        environment |= outside_environment(run)
+        store = Path(os.environ.get("OUTSIDE_CACHE", BUILD / "tests/outside"))
+        environment |= outside_environment(BUILD, outside_compiler(run), run.device, store)
     check = ["--check"] if "check" in run.mode.split("+") else []
     command = [str(CRULLER), "exec", "-d", run.device, *check, "--", *run.command]
     try:
