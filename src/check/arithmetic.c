@@ -2,8 +2,6 @@
 #include "check/group.h"
 #include "ir/eval_rules.h"
 
-#define SPECIALISED static inline __attribute__((always_inline))
-
 SPECIALISED void evaluate_lanes(IrOp op, IrOpInfo info, IrType type, IrType from,
                                 const Batch *batch)
 {
@@ -60,8 +58,7 @@ SPECIALISED bool evaluate_any(IrOp op, const Batch *batch)
 }
 
 #ifdef __x86_64__
-__attribute__((flatten, target("avx2,fma,bmi2"))) static bool evaluate_wide(IrOp op,
-                                                                            const Batch *batch)
+__attribute__((target("avx2,fma,bmi2"))) static bool evaluate_wide(IrOp op, const Batch *batch)
 {
     return evaluate_any(op, batch);
 }
@@ -72,7 +69,7 @@ static bool evaluate_quickly(IrOp op, const Batch *batch)
            __builtin_cpu_supports("bmi2") && evaluate_wide(op, batch);
 }
 #else
-__attribute__((flatten)) static bool evaluate_quickly(IrOp op, const Batch *batch)
+static bool evaluate_quickly(IrOp op, const Batch *batch)
 {
     return evaluate_any(op, batch);
 }

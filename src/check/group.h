@@ -68,6 +68,7 @@ typedef struct Fault {
 typedef struct Faults {
     Fault list[MAX_FAULTS];
     uint32_t len;
+    uint64_t total; /* with the repeats */
 } Faults;
 
 typedef struct Cell Cell;

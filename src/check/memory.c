@@ -123,7 +123,7 @@ static void stray(Group *g, const Request *request, Spot spot, uint64_t pointer)
         g->run->is_stopped = true;
 }
 
-static inline Spot locate(Group *g, const Request *request, uint32_t lane)
+static Spot locate(Group *g, const Request *request, uint32_t lane)
 {
     uint64_t pointer = column_at(&request->address->bits, lane);
     Object *object = find_object(g, pointer);
@@ -143,9 +143,33 @@ static inline Spot locate(Group *g, const Request *request, uint32_t lane)
         fault_at(g, FAULT_READ_ONLY, &spot, request);
         return refused;
     }
-    if (object->rules.is_read_only | object->rules.is_write_only | (object->rules.mapped_end != 0))
-        check_rules(g, &spot, request);
+    check_rules(g, &spot, request);
     return spot;
+}
+
+/* Fills g->spots. A lane that stays inside the object that the last one could use is not asked
+ * more.
+ */
+static void locate_lanes(Group *g, const Request *request)
+{
+    const Column address = request->address->bits;
+    bool is_defined = !has_unset_lanes(g, request->address);
+    uint64_t base = 0, room = 0, low_bits = request->align - 1;
+    Object *object = NULL;
+    Spot *spot = g->spots;
+    EACH_LANE (lane, g) {
+        uint64_t pointer = column_at(&address, lane);
+        if (LIKELY(pointer - base < room && !(pointer & low_bits))) {
+            *spot++ = (Spot){lane, object, pointer - base};
+            continue;
+        }
+        uint64_t faults_before = g->faults.total;
+        object = (*spot++ = locate(g, request, lane)).object;
+        bool is_free =
+            object && is_defined && g->faults.total == faults_before && !object->rules.mapped_end;
+        base = is_free ? object->address : 0;
+        room = is_free ? object->size - request->size + 1 : 0;
+    }
 }
 
 static Request make_request(Group *g, const Frame *frame, const IrInst *inst, uint32_t index,
@@ -246,7 +270,7 @@ static void load_component(Group *g, const Request *request, uint32_t count, IrT
 {
     uint64_t *bits = column_replace(&result->bits), *unset = NULL;
     column_fill(&result->unset, 0);
-    for (Spot *spot = g->spots; spot < g->spots + count; spot->offset += size, spot++) {
+    for (Spot *spot = g->spots, *end = spot + count; spot < end; spot->offset += size, spot++) {
         Datum datum = read_datum(g, spot, size, request->kind);
         bits[spot->lane] = ir_is_pointer(type) ? number_to_pointer(g, datum.bits) : datum.bits;
         if (LIKELY(!datum.unset))
@@ -271,8 +295,10 @@ static void load(Group *g, const Frame *frame, const IrInst *inst)
                                : NULL;
     bool is_common = object && object->space != SPACE_PRIVATE;
     uint32_t count = is_common ? MIN(g->num_active, 1u + object->tracks_reads) : g->num_active;
-    for (uint32_t i = 0; i < count; i++)
-        g->spots[i] = locate(g, &request, g->active[is_common && i ? g->num_active - 1 : i]);
+    if (!is_common)
+        locate_lanes(g, &request);
+    for (uint32_t i = 0; is_common && i < count; i++)
+        g->spots[i] = locate(g, &request, g->active[i ? g->num_active - 1 : 0]);
     g->tuple = g->loaded;
     for (Register *result = g->loaded; result < g->loaded + ir_access_components(inst); result++) {
         load_component(g, &request, count, inst->type, size, result);
@@ -289,22 +315,22 @@ static void store(Group *g, const Frame *frame, const IrInst *inst)
     unsigned size = ir_type_bytes(g->run->program->module, type);
     Request request = make_request(g, frame, inst, 0, WRITES);
     request.size = size * ir_access_components(inst);
-    for (uint32_t i = 0; i < g->num_active; i++)
-        g->spots[i] = locate(g, &request, g->active[i]);
+    locate_lanes(g, &request);
+    const Spot *end = g->spots + g->num_active;
     /* An asynchronous copy moves the unused fourth components of 3-vectors too. */
     bool may_pad = g->builtin && inst->num_args > 2 && starts_with(g->builtin->fn.name, "async_");
     for (uint32_t i = 1; i < inst->num_args; i++) {
-        const Register *value = operand(g, frame, inst, i);
-        for (Spot *spot = g->spots; spot < g->spots + g->num_active; spot->offset += size, spot++) {
+        const Register value = *operand(g, frame, inst, i);
+        for (Spot *spot = g->spots; spot < end; spot->offset += size, spot++) {
             if (!spot->object)
                 continue;
-            Datum datum = {column_at(&value->bits, spot->lane),
-                           column_at(&value->unset, spot->lane) & low_mask(8 * size)};
+            Datum datum = {column_at(&value.bits, spot->lane),
+                           column_at(&value.unset, spot->lane) & low_mask(8 * size)};
             if (ir_is_pointer(type))
                 datum.bits = pointer_to_number(g, datum.bits);
             if (UNLIKELY(datum.unset) && spot->object->space == SPACE_GLOBAL &&
                 !(may_pad && 4 * i > 3 * (inst->num_args - 1))) {
-                fault_unset_store(g, spot, value->origin);
+                fault_unset_store(g, spot, value.origin);
                 datum.unset = 0;
             }
             write_datum(g, spot, size, datum);

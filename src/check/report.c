@@ -73,6 +73,7 @@ static bool are_alike(const Fault *a, const Fault *b)
 
 void faults_add(Faults *faults, const Fault *fault)
 {
+    faults->total += fault->count;
     for (Fault *known = faults->list + faults->len; known-- > faults->list;) {
         if (are_alike(known, fault)) {
             uint64_t count = known->count + fault->count;

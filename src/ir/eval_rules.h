@@ -9,21 +9,23 @@
 #include "base/half.h"
 #include "ir/eval.h"
 
-static inline double eval_float_value(IrType type, uint64_t bits)
+#define SPECIALISED static inline __attribute__((always_inline))
+
+SPECIALISED double eval_float_value(IrType type, uint64_t bits)
 {
     if (type == IR_F64)
         return double_from_bits(bits);
     return type == IR_F32 ? float_from_bits((uint32_t)bits) : half_to_float((uint16_t)bits);
 }
 
-static inline uint64_t eval_float_bits(IrType type, double value)
+SPECIALISED uint64_t eval_float_bits(IrType type, double value)
 {
     if (type == IR_F64)
         return double_bits(value);
     return type == IR_F32 ? float_bits((float)value) : half_from_double(value);
 }
 
-static inline uint64_t eval_int(IrOp op, unsigned width, uint64_t x, uint64_t y)
+SPECIALISED uint64_t eval_int(IrOp op, unsigned width, uint64_t x, uint64_t y)
 {
     int64_t sx = sign_extend(x, width), sy = sign_extend(y, width);
     unsigned count = (unsigned)y & (width - 1);
@@ -63,7 +65,7 @@ static inline uint64_t eval_int(IrOp op, unsigned width, uint64_t x, uint64_t y)
     }
 }
 
-static inline double eval_float(IrOp op, IrType type, double x, double y, double z)
+SPECIALISED double eval_float(IrOp op, IrType type, double x, double y, double z)
 {
     switch (op) {
     case IR_IS_CONSTANT: return true;
@@ -93,7 +95,7 @@ static inline double eval_float(IrOp op, IrType type, double x, double y, double
     }
 }
 
-static inline uint64_t eval_float_to_int(double x, unsigned width, bool is_signed)
+SPECIALISED uint64_t eval_float_to_int(double x, unsigned width, bool is_signed)
 {
     uint64_t greatest = low_mask(width - is_signed);
     double limit = ldexp(1, (int)(width - is_signed));
@@ -106,7 +108,7 @@ static inline uint64_t eval_float_to_int(double x, unsigned width, bool is_signe
     return x <= 0 ? 0 : (uint64_t)x;
 }
 
-static inline uint64_t eval_convert(IrOp op, IrType to, const IrConst *args)
+SPECIALISED uint64_t eval_convert(IrOp op, IrType to, const IrConst *args)
 {
     IrType from = args[0].type;
     uint64_t x = args[0].bits;
@@ -125,7 +127,7 @@ static inline uint64_t eval_convert(IrOp op, IrType to, const IrConst *args)
     }
 }
 
-static inline uint64_t eval_operation(IrOp op, IrOpInfo info, IrType type, const IrConst *args)
+SPECIALISED uint64_t eval_operation(IrOp op, IrOpInfo info, IrType type, const IrConst *args)
 {
     IrType from = args[0].type;
     unsigned width = ir_type_bits(from);
