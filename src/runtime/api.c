@@ -41,7 +41,9 @@ cl_properties properties_get(const Properties *properties, cl_properties name,
 
 cl_int reply_size(Reply reply, size_t size)
 {
-    REQUIRE(!reply.value || reply.capacity >= size, CL_INVALID_VALUE);
+    REQUIRE(!reply.value || reply.capacity >= size,
+            explain(CL_INVALID_VALUE, "the answer has %zu bytes, and there is room for %zu", size,
+                    reply.capacity));
     if (reply.size_ret)
         *reply.size_ret = size;
     return CL_SUCCESS;

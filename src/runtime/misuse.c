@@ -83,11 +83,11 @@ void misuse_report(const char *format, ...)
     check_report(text, text);
 }
 
-/* Programs find out what a platform or a device can tell them by asking. */
+/* Programs find out which queries there are by asking. Any other fault in a query has a reason. */
 static bool is_a_probe(const char *function, cl_int error)
 {
-    return error == CL_INVALID_VALUE &&
-           (!strcmp(function, "clGetPlatformInfo") || !strcmp(function, "clGetDeviceInfo"));
+    return error == CL_INVALID_VALUE && starts_with(function, "clGet") &&
+           strstr(function, "Info") && !*reason;
 }
 
 static void report_failure(const char *function, cl_int error)
