@@ -21,6 +21,8 @@ DEVICES = {
     "bdw": Device("bdw", "8", "bdw"),
     "skl": Device("skl", "9", "skl"),
     "kbl": Device("kbl", "9", "kbl"),
+    "apl": Device("apl", "9", "bxt"),
+    "glk": Device("glk", "9", "glk"),
     "icllp": Device("icllp", "11", "icllp"),
     "tgllp": Device("tgllp", "12p1", "tgllp"),
     "dg2": Device("dg2-g10", "12p71", "dg2", "2x4x16"),

@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
+#include <strings.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -16,6 +17,18 @@
 static inline bool starts_with(const char *text, const char *prefix)
 {
     return !strncmp(text, prefix, strlen(prefix));
+}
+
+/* The list has spaces between its words, and case does not matter. */
+static inline bool has_word(const char *list, const char *word)
+{
+    while (*list) {
+        size_t length = strcspn(list, " ");
+        if (length == strlen(word) && !strncasecmp(list, word, length))
+            return true;
+        list += length + (list[length] == ' ');
+    }
+    return false;
 }
 
 static inline bool is_pow2(uint64_t x)

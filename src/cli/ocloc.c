@@ -44,32 +44,35 @@ static const Flag flags[] = {
 /* In ocloc's order, which ranges follow. */
 typedef struct Product {
     const char *device, *version, *suffix;
-    const char *names; /* its families and other names, each between spaces */
+    const char *names; /* its families and other names */
 } Product;
 
 static const Product products[] = {
-    {"bdw", "8.0.0", "Gen8core", " gen8 "},
-    {"skl", "9.0.9", "Gen9core", " gen9 "},
-    {"kbl", "9.1.9", "Gen9core", " gen9 "},
-    {"cfl", "9.2.9", "Gen9core", " gen9 "},
-    {"apl", "9.3.0", "Gen9lp", " gen9 bxt "},
-    {"glk", "9.4.0", "Gen9lp", " gen9 "},
-    {"whl", "9.5.0", "Gen9core", " gen9 "},
-    {"aml", "9.6.0", "Gen9core", " gen9 "},
-    {"cml", "9.7.0", "Gen9core", " gen9 "},
-    {"icllp", "11.0.0", "Gen11lp", " gen11 "},
-    {"lkf", "11.1.0", "Gen11lp", " gen11 "},
-    {"ehl", "11.2.0", "Gen11lp", " gen11 jsl "},
-    {"tgllp", "12.0.0", "Gen12LPlp", " gen12lp "},
-    {"rkl", "12.1.0", "Gen12LPlp", " gen12lp "},
-    {"adl-s", "12.2.0", "Gen12LPlp", " gen12lp "},
-    {"adl-p", "12.3.0", "Gen12LPlp", " gen12lp "},
-    {"adl-n", "12.4.0", "Gen12LPlp", " gen12lp "},
-    {"dg1", "12.10.0", "Gen12LPlp", " gen12lp "},
-    {"acm-g10", "12.55.8", "XE_HPG_COREdg2", " xe xe-hpg dg2-g10 ats-m150 "},
-    {"acm-g11", "12.56.5", "XE_HPG_COREdg2", " xe xe-hpg dg2-g11 ats-m75 "},
-    {"acm-g12", "12.57.0", "XE_HPG_COREdg2", " xe xe-hpg dg2-g12 "},
-    {"pvc", "12.60.7", "XE_HPC_COREpvc", " xe xe-hpc "},
+    {"bdw", "8.0.0", "Gen8core", "gen8"},
+    {"skl", "9.0.9", "Gen9core", "gen9"},
+    {"kbl", "9.1.9", "Gen9core", "gen9"},
+    {"cfl", "9.2.9", "Gen9core", "gen9"},
+    {"apl", "9.3.0", "Gen9lp", "gen9 bxt"},
+    {"glk", "9.4.0", "Gen9lp", "gen9"},
+    {"whl", "9.5.0", "Gen9core", "gen9"},
+    {"aml", "9.6.0", "Gen9core", "gen9"},
+    {"cml", "9.7.0", "Gen9core", "gen9"},
+    {"icllp", "11.0.0", "Gen11lp", "gen11"},
+    {"lkf", "11.1.0", "Gen11lp", "gen11"},
+    {"ehl", "11.2.0", "Gen11lp", "gen11 jsl"},
+    {"tgllp", "12.0.0", "Gen12LPlp", "gen12lp"},
+    {"rkl", "12.1.0", "Gen12LPlp", "gen12lp"},
+    {"adl-s", "12.2.0", "Gen12LPlp", "gen12lp"},
+    {"adl-p", "12.3.0", "Gen12LPlp", "gen12lp"},
+    {"adl-n", "12.4.0", "Gen12LPlp", "gen12lp"},
+    {"dg1", "12.10.0", "Gen12LPlp", "gen12lp"},
+    {"acm-g10", "12.55.8", "XE_HPG_COREdg2", "xe xe-hpg dg2-g10 ats-m150"},
+    {"acm-g11", "12.56.5", "XE_HPG_COREdg2", "xe xe-hpg dg2-g11 ats-m75"},
+    {"acm-g12", "12.57.0", "XE_HPG_COREdg2", "xe xe-hpg dg2-g12"},
+    {"pvc", "12.60.7", "XE_HPC_COREpvc", "xe xe-hpc"},
+    /* As later versions of ocloc name them. */
+    {"bmg", "20.1.0", "bmg", "xe2 xe2-hpg"},
+    {"lnl", "20.4.4", "lnl", "xe2 xe2-lpg"},
 };
 
 typedef VEC(const Product *) Products;
@@ -81,11 +84,10 @@ typedef struct ProductRange {
 
 static ProductRange find_products(Cli *cli, const char *name)
 {
-    const char *spaced = arena_printf(cli->arena, " %s ", name);
     ProductRange range = {0};
     for (const Product *each = products; each < products + COUNT_OF(products); each++)
         if (!strcasecmp(name, each->device) || !strcmp(name, each->version) ||
-            strcasestr(each->names, spaced))
+            has_word(each->names, name))
             range = (ProductRange){range.first ? range.first : each, each};
     if (range.first)
         return range;
@@ -108,12 +110,8 @@ static Products parse_device_list(Cli *cli, const char *list)
                                     : products + COUNT_OF(products) - 1};
         if (ends.len > 2 || (!*first && !*last) || range.first > range.last)
             usage_error(cli, "'%s' is not a device or a range of them", *item);
-        for (const Product *each = range.first; each <= range.last; each++) {
-            if (!target_find(each->device))
-                usage_error(cli, "-device %s asks for %s, which Cruller does not support", *item,
-                            each->device);
+        for (const Product *each = range.first; each <= range.last; each++)
             VEC_PUSH(cli->arena, chosen, each);
-        }
     }
     return chosen;
 }

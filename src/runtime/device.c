@@ -3,15 +3,6 @@
 
 #include <time.h>
 
-static bool has_word(const char *words, const char *word)
-{
-    size_t length = strlen(word);
-    for (const char *at = words; (at = strstr(at, word)); at += length)
-        if ((at == words || at[-1] == ' ') && (at[length] == ' ' || !at[length]))
-            return true;
-    return false;
-}
-
 bool device_has(cl_device_id device, const char *name)
 {
     const TargetDesc *desc = device->target->desc;

@@ -23,20 +23,28 @@ class Ocloc(CommandCase):
         (self.folder / "bin/ocloc").symlink_to(CRULLER)
         for words in ["-device skl", "-device KBL -q -output a.b -out_dir c/d", "-device 0x1912 -q",
                       "-device 9.2.9 -output_no_suffix", "-device skl -options_name -options -w",
-                      "-device skl,kbl", "-device skl:cfl -output fat", "-device whl:cml -q"]:
+                      "-device skl,kbl", "-device skl:cfl -output fat", "-device whl:cml -q",
+                      "-device gen9 -q", "-device bxt", "-device gen12lp -q"]:
             with self.subTest(words):
                 self.assertEqual(self.outputs(["bin/ocloc", "compile"], words.split()),
                                  self.outputs(["ocloc", "compile"], words.split()))
 
     def test_members_are_each_devices_binary(self) -> None:
-        self.cruller("ocloc -q -file fill.cl -device skl,kbl")
+        self.cruller("ocloc -q -file fill.cl -device gen9")
         self.output("ar", "x", "fill.ar")
-        for member, device in ("64.9.0.9", "skl"), ("64.9.1.9", "kbl"):
+        for member, device in ("64.9.0.9", "skl"), ("64.9.3.0", "apl"), ("64.9.4.0", "glk"):
             self.cruller(f"compile fill.cl -d {device}")
             self.assertEqual(self.read(member), self.read("fill.bin"))
             self.assertEqual(self.read("fill.ar").index(self.read(member)) % 8, 0)
             self.output(sys.executable, "-m", "tests.drivers.intel_driver", device, member,
                         "fill.ar", PYTHONPATH=str(PROJECT))
+
+    def test_atoms_get_no_operand_that_they_restrict(self) -> None:
+        self.write("wide.cl", "kernel void k(global long *l, global double *d, global int *n) {"
+                              "size_t i = get_global_id(0); l[i] *= d[i] * d[i]; n[i] *= n[i]; }")
+        restricted = r":u?q\b|:df\b|\bmul .*:u?d\s*(\{.*)?\n"
+        self.assertRegex(self.cruller("compile wide.cl -d skl -S"), restricted)
+        self.assertNotRegex(self.cruller("compile wide.cl -d apl,glk -S"), restricted)
 
     def test_what_cannot_be_honoured_is_an_error(self) -> None:
         start = "ocloc -file fill.cl -device skl "

@@ -38,6 +38,11 @@ const GenCaps gen_caps[GEN_NUM_CORES] = {
      .has_sampler = true},
 };
 
+/* The Atoms restrict the regions of 64-bit operands and of products of two dwords. Code that has
+ * neither is safe. */
+static const GenCaps gen9_atom = {GEN9, NARROW, SMALL, DIVIDERS, SINCE_GEN9,
+    .barrier_id_mask = 0x8f000000};
+
 static const GenDevice devices[] = {
     {"ivb", "Ivy Bridge", "gen7", GEN7, 13, 0x0162,
      {{0x0152, 0x0152}, {0x0156, 0x0156}, {0x015a, 0x016a}}},
@@ -48,6 +53,9 @@ static const GenDevice devices[] = {
     {"kbl", "Kaby Lake", "aml", GEN9, 19, 0x5912, {{0x5902, 0x593b}, {0x87c0, 0x87c0}}},
     {"cfl", "Coffee Lake", "whl cml", GEN9, 20, 0x3e92,
      {{0x3e90, 0x3ea9}, {0x9b21, 0x9bf6}, {0x87ca, 0x87ca}}},
+    {"apl", "Apollo Lake", "bxt", GEN9, 22, 0x5a84,
+     {{0x0a84, 0x0a84}, {0x1a84, 0x1a85}, {0x5a84, 0x5a85}}, .is_atom = true},
+    {"glk", "Gemini Lake", "", GEN9, 23, 0x3185, {{0x3184, 0x3185}}, .is_atom = true},
     {"icllp", "Ice Lake", "icl gen11", GEN11, 26, 0x8a52, {{0x8a50, 0x8a71}}},
     {"lkf", "Lakefield", "", GEN11, 27, 0x9840, {{0x9840, 0x9840}}},
     {"ehl", "Elkhart Lake", "jsl", GEN11, 28, 0x4571, {{0x4500, 0x4571}, {0x4e51, 0x4e71}}},
@@ -67,20 +75,14 @@ static const GenDevice devices[] = {
 };
 /* clang-format on */
 
+const GenCaps *gen_caps_to_compile(const GenDevice *device)
+{
+    return device->is_atom ? &gen9_atom : &gen_caps[device->core];
+}
+
 const GenDevice *gen_device_at(unsigned index)
 {
     return index < COUNT_OF(devices) ? &devices[index] : NULL;
-}
-
-static bool has_word(const char *list, const char *word)
-{
-    while (*list) {
-        size_t length = strcspn(list, " ");
-        if (length == strlen(word) && !strncasecmp(list, word, length))
-            return true;
-        list += length + (list[length] == ' ');
-    }
-    return false;
 }
 
 static bool has_pci_id(const GenDevice *device, const char *text)

@@ -69,7 +69,11 @@ typedef struct GenDevice {
     uint16_t product_family; /* as a zebin's note gives it */
     uint16_t pci_id;         /* of a typical part */
     uint16_t pci_ranges[4][2];
+    bool is_atom;
 } GenDevice;
+
+/* Those of its core, less any that the device has only in part. */
+const GenCaps *gen_caps_to_compile(const GenDevice *device);
 
 /* The devices in order of age; NULL past the last. The first of each core is its usual one. */
 const GenDevice *gen_device_at(unsigned index);

@@ -397,7 +397,7 @@ static void analyse(Compiler *c, uint32_t index)
 void gen_compile(IrModule *module, const IrEnv *env, const GenDevice *device, Buffer *zebin)
 {
     Job *job = module->job;
-    const GenCaps *caps = &gen_caps[device->core];
+    const GenCaps *caps = gen_caps_to_compile(device);
     LowerCaps lowering = {.has_int_divide = caps->has_int_divide,
                           .has_loose_divide = caps->has_float_divide,
                           .has_int64 = caps->has_int64 && !job->debug.narrow,
