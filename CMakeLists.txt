@@ -18,7 +18,7 @@ add_compile_options(-Wall -Wextra -Wshadow -Wvla -Wconversion -Wno-sign-conversi
     -Wno-missing-field-initializers -ffp-contract=off $<$<BOOL:${CRULLER_WERROR}>:-Werror>)
 add_compile_definitions(_GNU_SOURCE CL_TARGET_OPENCL_VERSION=300
     CRULLER_VERSION="${PROJECT_VERSION}")
-add_link_options(-Wl,--as-needed)
+add_link_options(LINKER:--as-needed,--gc-sections)
 include_directories(src include)
 if(CRULLER_SANITIZE)
     set(sanitizers -fsanitize=address,undefined,fuzzer-no-link)

@@ -8,7 +8,10 @@ enum { MOST_SHOWN_COLUMNS = 240 };
 
 Scanner scanner_start(Job *job, const char *file, const void *text, size_t size)
 {
-    const char *copy = arena_strndup(&job->arena, text, size), *end = copy + size;
+    char *copy = arena_strndup(&job->arena, text, size), *end = copy + size;
+    if (!memchr(copy, '\n', size))
+        for (char *at = copy; (at = strchr(at, '\r'));)
+            *at = '\n';
     copy += starts_with(copy, "\xef\xbb\xbf") ? 3 : 0;
     return (Scanner){job, file, copy, copy, copy, end};
 }

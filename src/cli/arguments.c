@@ -83,7 +83,7 @@ static unsigned take_flag(Cli *cli, const char *const *words, unsigned count)
         const char *value = match_flag(flag, flag->name, words[0]);
         value = value ? value : match_flag(flag, flag->long_name, words[0]);
         if (!value) {
-            suggestion_consider(&suggestion, flag->name);
+            suggestion_consider(&suggestion, strlen(words[0]) > 2 ? flag->name : NULL);
             suggestion_consider(&suggestion, flag->long_name);
             continue;
         }

@@ -25,6 +25,13 @@ const Scalar *scalar_find(NumberKind kind, unsigned bytes)
     return NULL;
 }
 
+bool scalar_holds(const Scalar *scalar, Number value)
+{
+    Number limit = (Number)low_mask(scalar->bytes * 8);
+    return scalar->kind == NUMBER_FLOAT ||
+           (value == rintl(value) && value <= limit && value >= -(limit + 1) / 2);
+}
+
 ElementType element_type_parse(const char *name)
 {
     if (starts_with(name, "atomic_"))
@@ -99,6 +106,7 @@ Array array_new(Job *job, ElementType type, Shape shape)
         mmap(NULL, mapped + 2 * GUARD_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (block == MAP_FAILED || mprotect(block + GUARD_BYTES, mapped, PROT_READ | PROT_WRITE) != 0)
         job_out_of_memory(job);
+    madvise(block + GUARD_BYTES, mapped, MADV_HUGEPAGE);
     array.data = block + GUARD_BYTES + mapped - bytes;
     return array;
 }
@@ -111,11 +119,22 @@ static char *scalar_address(const Array *array, size_t index)
     return (char *)array->data + index * type.scalar->bytes;
 }
 
+/* Copies of known sizes are single moves. */
+static void copy_scalar(void *to, const void *from, unsigned bytes)
+{
+    switch (bytes) {
+    case 1: memcpy(to, from, 1); break;
+    case 2: memcpy(to, from, 2); break;
+    case 4: memcpy(to, from, 4); break;
+    default: memcpy(to, from, 8);
+    }
+}
+
 Number array_get(const Array *array, size_t index)
 {
     const Scalar *scalar = array->type.scalar;
     uint64_t bits = 0;
-    memcpy(&bits, scalar_address(array, index), scalar->bytes);
+    copy_scalar(&bits, scalar_address(array, index), scalar->bytes);
     if (scalar->kind == NUMBER_UNSIGNED)
         return bits;
     if (scalar->kind == NUMBER_SIGNED)
@@ -133,11 +152,13 @@ void array_set(Array *array, size_t index, Number value)
         bits = scalar->bytes == 8   ? double_bits((double)value)
                : scalar->bytes == 4 ? float_bits((float)value)
                                     : half_from_double((double)value);
+    } else if (fabsl(value) <= INT32_MAX) { /* which needs no slow long double rounding */
+        bits = (uint64_t)lrint((double)value);
     } else if (fabsl(value) <= UINT64_MAX) {
         bits = (uint64_t)rintl(fabsl(value));
         bits = value < 0 ? -bits : bits;
     }
-    memcpy(scalar_address(array, index), &bits, scalar->bytes);
+    copy_scalar(scalar_address(array, index), &bits, scalar->bytes);
 }
 
 Array array_convert(Job *job, const Array *array, ElementType type, const char *path)
@@ -154,6 +175,10 @@ Array array_convert(Job *job, const Array *array, ElementType type, const char *
             shape = (Shape){1, {count / type.components}};
     }
     Array converted = array_new(job, type, shape);
+    if (type.scalar == array->type.scalar && array_bytes(&converted) == array_bytes(array)) {
+        memcpy(converted.data, array->data, array_bytes(array));
+        return converted;
+    }
     for (size_t i = 0; i < count; i++)
         if (type.scalar == array->type.scalar) /* which keeps the payload of a NaN */
             memcpy(scalar_address(&converted, i), scalar_address(array, i), type.scalar->bytes);
@@ -162,34 +187,19 @@ Array array_convert(Job *job, const Array *array, ElementType type, const char *
     return converted;
 }
 
-/* With the fewest digits that read back as the same value. */
-static void print_scalar(const Array *array, size_t index, Buffer *out)
+FileFormat file_format(const char *path)
 {
-    Number value = array_get(array, index);
-    char text[40];
-    uint64_t storage;
-    Array copy = {{array->type.scalar, 1, 1}, .data = &storage};
-    if (value == rintl(value) && fabsl(value) <= UINT64_MAX) {
-        buffer_printf(out, "%.0Lf", value);
-        return;
-    }
-    for (int digits = 1; digits <= 17; digits++) {
-        snprintf(text, sizeof text, "%.*Lg", digits, value);
-        array_set(&copy, 0, strtod(text, NULL));
-        if (array_get(&copy, 0) == value)
-            break;
-    }
-    buffer_puts(out, text);
-}
-
-void array_print(const Array *array, Buffer *out)
-{
-    size_t count = shape_count(array->shape), width = array->type.components;
-    for (size_t i = 0; i < count; i++) {
-        for (size_t c = 0; c < width; c++) {
-            buffer_puts(out, c ? "," : "");
-            print_scalar(array, i * width + c, out);
-        }
-        buffer_putc(out, (i + 1) % array->shape.size[0] ? ' ' : '\n');
-    }
+    static const char *const extensions[] = {
+        [FORMAT_NUMPY] = ".npy",
+        [FORMAT_PNG] = ".png",
+        [FORMAT_TEXT] = ".txt .tsv",
+        [FORMAT_CSV] = ".csv",
+        [FORMAT_FOREIGN] = ".bmp .exr .gif .h5 .jpeg .jpg .json .mat .npz .pgm .ppm .tif .tiff "
+                           ".webp .xlsx",
+    };
+    const char *dot = strrchr(path, '.');
+    for (FileFormat format = FORMAT_NUMPY; dot && format <= FORMAT_FOREIGN; format++)
+        if (has_word(extensions[format], dot))
+            return format;
+    return FORMAT_RAW;
 }

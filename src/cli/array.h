@@ -39,6 +39,8 @@ typedef struct Array {
 typedef long double Number;
 
 const Scalar *scalar_find(NumberKind kind, unsigned bytes);
+/* Either signedness will do for an integer, so that -1 and 0xffffffff mean the same bits. */
+bool scalar_holds(const Scalar *scalar, Number value);
 /* Reads "float4" or "uint*". */
 ElementType element_type_parse(const char *name);
 const char *element_type_name(Arena *arena, ElementType type);
@@ -59,7 +61,25 @@ Number array_get(const Array *array, size_t index);
 void array_set(Array *array, size_t index, Number value);
 /* The same scalars as another type, regrouped if its vectors have another width. */
 Array array_convert(Job *job, const Array *array, ElementType type, const char *path);
-void array_print(const Array *array, Buffer *out);
+
+typedef enum FileFormat {
+    FORMAT_RAW,
+    FORMAT_NUMPY,
+    FORMAT_PNG,
+    FORMAT_TEXT,
+    FORMAT_CSV,
+    FORMAT_FOREIGN, /* well known, and so surely not meant as raw bytes */
+} FileFormat;
+
+#define FORMAT_NAMES ".npy, .png, .txt or .csv"
+
+/* By the extension. */
+FileFormat file_format(const char *path);
+
+/* Lines of one length give two dimensions. With commas as the separator, one dimension is written
+ * as a column. */
+Array table_decode(Job *job, Bytes file, ElementType type, const char *path);
+void table_encode(const Array *array, char separator, Buffer *out);
 
 /* A vector's components are the last axis of a NumPy array. One that is read has scalars. */
 Array npy_decode(Job *job, Bytes file, const char *path);
@@ -68,4 +88,6 @@ void npy_encode(const Array *array, Buffer *out);
 /* One to four components are grey, grey and alpha, RGB and RGBA. Full intensity is 1 in floats,
  * 65535 in ushorts and 255 in other integers. */
 Array picture_decode(Job *job, Bytes file, ElementType type, const char *path);
+/* Fails the job unless the array can be encoded. */
+void picture_check(Job *job, const Array *array, const char *path);
 void picture_encode(Job *job, const Array *array, const char *path, Buffer *out);

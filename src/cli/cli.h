@@ -103,11 +103,13 @@ Bytes read_file(Job *job, const char *path);
 SourceText read_program(Job *job, const char *path);
 /* Replaces the file whole, or fails the job and leaves it as it was. */
 void write_file(Job *job, const char *path, Bytes contents);
+/* Fails the job if write_file surely would. */
+void require_writable(Job *job, const char *path);
 void make_folders(Job *job, const char *path);
 bool is_folder(const char *path);
 /* Without folders and extension. */
 const char *path_stem(Arena *arena, const char *path);
-bool has_extension(const char *path, const char *extension);
+bool is_same_file(const char *a, const char *b);
 /* The flag's value, or the first operand's stem with the extension. Never one of the operands. */
 const char *cli_output_path(Cli *cli, unsigned flag, const char *extension);
 

@@ -1,7 +1,6 @@
 /* cruller compile. Each pair of a file and a device is a task with a job of its own. Tasks run on
  * all cores and write their own files; what they have to say is printed afterwards, in order. */
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/pool.h"
@@ -105,6 +104,8 @@ static CompileRequest read_request(Job *job, Task *task, SourceText input)
         input = read_program(job, input.name);
     if (!task->target)
         task->target = compiler_binary_target(job, source_bytes(input));
+    if (!task->target && cli_flag(task->cli, FLAG_PREPROCESS))
+        task->target = target_default();
     task->lacks_device = !task->target;
     if (task->lacks_device)
         diag_fatal(job, 0, "no device for '%s': give -d DEVICE, from those of 'cruller devices'",
@@ -132,13 +133,6 @@ static Bytes produce(Job *job, Task *task)
     if (is_built && !cli_flag(cli, FLAG_OUTPUT) && !cli_flag(cli, FLAG_LIST))
         task->output = NULL; /* a copy that nobody asked for */
     return compiler_build(job, &request);
-}
-
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat first, second;
-    return stat(a, &first) == 0 && S_ISREG(first.st_mode) && stat(b, &second) == 0 &&
-           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
 static void perform(Job *job, void *context)

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
-#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -54,7 +53,13 @@ Bytes read_file(Job *job, const char *path)
 
 SourceText read_program(Job *job, const char *path)
 {
+    enum { HEADER_BYTES = 16 };
     Bytes contents = read_at_most(job, path, MAX_PROGRAM_MIB);
+    const char *text = contents.data;
+    if (compiler_classify(contents) == INPUT_SOURCE && contents.size > HEADER_BYTES &&
+        text[0] != '/' && memchr(text, 0, HEADER_BYTES))
+        diag_fatal(job, 0, "'%s' is UTF-16, or data that is not a program; source must be UTF-8",
+                   path);
     return (SourceText){is_standard_stream(path) ? "<stdin>" : path, contents.data, contents.size};
 }
 
@@ -107,10 +112,26 @@ void write_file(Job *job, const char *path, Bytes contents)
         diag_fatal(job, 0, "cannot write '%s': %s", path, strerror(error));
 }
 
+void require_writable(Job *job, const char *path)
+{
+    const char *folder = arena_printf(&job->arena, "%.*s.", (int)(basename(path) - path), path);
+    bool is_new = !is_standard_stream(path) && access(path, F_OK) != 0;
+    int error = is_folder(path) ? EISDIR : is_new && access(folder, W_OK) != 0 ? errno : 0;
+    if (error)
+        diag_fatal(job, 0, "cannot write '%s': %s", path, strerror(error));
+}
+
 bool is_folder(const char *path)
 {
     struct stat status;
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool is_same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && S_ISREG(first.st_mode) && stat(b, &second) == 0 &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
 void make_folders(Job *job, const char *path)
@@ -130,12 +151,6 @@ const char *path_stem(Arena *arena, const char *path)
     return dot && dot != name ? arena_strndup(arena, name, (size_t)(dot - name)) : name;
 }
 
-bool has_extension(const char *path, const char *extension)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && !strcasecmp(dot, extension);
-}
-
 const char *cli_output_path(Cli *cli, unsigned flag, const char *extension)
 {
     const char *path = cli_flag(cli, flag), *first = cli->operands.data[0];
@@ -143,10 +158,8 @@ const char *cli_output_path(Cli *cli, unsigned flag, const char *extension)
         path = arena_printf(cli->arena, "%s%s", path_stem(cli->arena, first), extension);
     if (!path || is_standard_stream(path))
         return "-";
-    struct stat output, input;
     VEC_EACH (operand, cli->operands)
-        if (!stat(path, &output) && S_ISREG(output.st_mode) && !stat(*operand, &input) &&
-            output.st_dev == input.st_dev && output.st_ino == input.st_ino)
+        if (is_same_file(path, *operand))
             usage_error(cli, "the output '%s' would replace an input", path);
     return path;
 }

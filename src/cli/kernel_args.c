@@ -1,4 +1,4 @@
-/*     value:  source [':' shape] [':' type]
+/*     value:  source [':' shape] [':' type] [':raw']
  *     source: number (',' number)* | generator | path
  *
  * A mistake in the text is bad usage, and one in a file is bad input. */
@@ -6,7 +6,6 @@
 
 #include <CL/cl.h>
 #include <ctype.h>
-#include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -30,6 +29,7 @@ typedef struct Spec {
     SourceKind kind;
     VEC(Number) numbers;
     Shape shape;
+    bool is_raw;
     ElementType type; /* as written, or else as declared; an image declares none */
 } Spec;
 
@@ -115,6 +115,8 @@ static Spec parse_spec(const KernelArgs *args, uint32_t index)
         Shape shape = shape_parse(colon + 1);
         if (type.scalar)
             spec.type = type;
+        else if (!strcmp(colon, ":raw"))
+            spec.is_raw = true;
         else if (shape.dimensions && shape_count(shape))
             spec.shape = shape;
         else if (access(arena_strndup(arena, source, (size_t)(colon - source)), F_OK) == 0 ||
@@ -128,16 +130,6 @@ static Spec parse_spec(const KernelArgs *args, uint32_t index)
         spec.type.stride = spec.type.components; /* packed, as vload3 reads them */
     spec.kind = classify_source(&spec);
     return spec;
-}
-
-static void check_number(const Spec *spec, Number value)
-{
-    const Scalar *scalar = spec->type.scalar;
-    Number limit = (Number)low_mask(scalar->bytes * 8);
-    /* Either signedness will do, so that -1 and 0xffffffff mean the same bits. */
-    if (scalar->kind != NUMBER_FLOAT &&
-        (value != rintl(value) || value > limit || value < -(limit + 1) / 2))
-        spec_error(spec, "%.20Lg is not a value of %s", value, scalar->name);
 }
 
 /* SplitMix64's finaliser. */
@@ -158,21 +150,27 @@ static Number generate_scalar(const Spec *spec, size_t index)
     }
     uint64_t bits = scramble((index + 1) * UINT64_C(0x9e3779b97f4a7c15) + scramble(spec->index));
     const Scalar *scalar = spec->type.scalar;
-    int precision = scalar->bytes == 2 ? 11 : scalar->bytes == 4 ? 24 : 53;
-    return scalar->kind == NUMBER_FLOAT ? ldexpl(bits >> (64 - precision), -precision) : bits;
+    unsigned precision = scalar->bytes == 2 ? 11 : scalar->bytes == 4 ? 24 : 53;
+    return scalar->kind == NUMBER_FLOAT ? (bits & ~low_mask(64 - precision)) * 0x1p-64L : bits;
+}
+
+static ElementType known_type(const Spec *spec)
+{
+    if (!spec->type.scalar)
+        spec_error(spec, "say what the %s holds, as in %s=%s:int or %s=%s:float",
+                   spec->arg->type_name, spec->label, spec->text, spec->label, spec->text);
+    return spec->type;
 }
 
 static Array generate(const Spec *spec, Shape shape)
 {
-    if (!spec->type.scalar)
-        spec_error(spec, "'%s' is not a built-in type; say what it holds, as in %s:int or %s:float",
-                   spec->arg->type_name, spec->text, spec->text);
-    Array array = array_new(spec->cli->job, spec->type, shape);
+    Array array = array_new(spec->cli->job, known_type(spec), shape);
     size_t count = array_scalars(&array);
     if (spec->kind == SOURCE_NUMBERS && count % spec->numbers.len)
         spec_error(spec, "%u numbers cannot be repeated to make %zu", spec->numbers.len, count);
     VEC_EACH (number, spec->numbers)
-        check_number(spec, *number);
+        if (!scalar_holds(spec->type.scalar, *number))
+            spec_error(spec, "%.20Lg is not a value of %s", *number, spec->type.scalar->name);
     for (size_t i = 0; i < count && spec->kind != SOURCE_ZEROS; i++)
         array_set(&array, i, generate_scalar(spec, i));
     return array;
@@ -210,6 +208,23 @@ static Array load_raw(const Spec *spec, Bytes file)
     return array;
 }
 
+static Array decode(const Spec *spec, Bytes file)
+{
+    Job *job = spec->cli->job;
+    ElementType pixel = spec->type.scalar ? spec->type : element_type_parse("uchar4");
+    switch (spec->is_raw ? FORMAT_RAW : file_format(spec->source)) {
+    case FORMAT_NUMPY: return load_npy(spec, file);
+    case FORMAT_PNG: return picture_decode(job, file, pixel, spec->source);
+    case FORMAT_TEXT:
+    case FORMAT_CSV: return table_decode(job, file, known_type(spec), spec->source);
+    case FORMAT_FOREIGN:
+        diag_fatal(job, 0,
+                   "cannot decode '%s': make it " FORMAT_NAMES ", or for its bytes, give %s:raw",
+                   spec->source, spec->source);
+    default: return load_raw(spec, file);
+    }
+}
+
 static Array load(const Spec *spec)
 {
     Job *job = spec->cli->job;
@@ -220,12 +235,7 @@ static Array load(const Spec *spec)
         spec_error(spec, "expected numbers, a file, zeros, ones, iota or random%s",
                    suggestion_text(&job->arena, &suggestion));
     }
-    Bytes file = read_file(job, spec->source);
-    ElementType pixel = spec->type.scalar ? spec->type : element_type_parse("uchar4");
-    Array array = has_extension(spec->source, ".npy") ? load_npy(spec, file)
-                  : has_extension(spec->source, ".png")
-                      ? picture_decode(job, file, pixel, spec->source)
-                      : load_raw(spec, file);
+    Array array = decode(spec, read_file(job, spec->source));
     if (!shape_count(array.shape))
         diag_fatal(job, 0, "'%s' holds no data", spec->source);
     if (spec->shape.dimensions && shape_count(spec->shape) != shape_count(array.shape))

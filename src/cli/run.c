@@ -25,7 +25,7 @@ static const Flag flags[] = {
     [FLAG_GLOBAL] = {NULL, "--global", "SIZE", "work-items; by default the first file's size"},
     [FLAG_LOCAL] = {NULL, "--local", "SIZE", "work-items in a group; by default a good size"},
     [FLAG_OFFSET] = {NULL, "--offset", "SIZE", "the global id of the first work-item"},
-    [FLAG_OUT] = {"-o", "--out", "NAME=FILE", "save a buffer or image as .npy, .png, .txt or raw"},
+    [FLAG_OUT] = {"-o", "--out", "NAME=FILE", "save an array as .npy, .png, .txt, .csv or raw"},
     [FLAG_PRINT] = {"-p", "--print", "NAME", "print a buffer or image"},
     [FLAG_PROFILE] = {NULL, "--profile", "FILE", "append the simulator's counts, as a JSON line"},
     [FLAG_CHECK] = CHECK_FLAG,
@@ -185,15 +185,28 @@ static void launch_kernel(const Run *run, uint32_t kernel, const KernelArgs *arg
         diag_fatal(cli->job, 0, "%s: %s", args->kernel->name, launch.message);
 }
 
+/* Before the launch, which may be long, and before any other output has replaced a file. */
+static void check_output(Cli *cli, const Array *array, const char *path)
+{
+    if (file_format(path) == FORMAT_FOREIGN)
+        usage_error(cli, "cannot encode '%s': name it " FORMAT_NAMES ", or .raw", path);
+    if (file_format(path) == FORMAT_PNG)
+        picture_check(cli->job, array, path);
+    if (is_same_file(path, cli->operands.data[0]))
+        usage_error(cli, "the output '%s' would replace the program", path);
+    require_writable(cli->job, path);
+}
+
 static void save(Cli *cli, const Array *array, const char *path)
 {
     Buffer file = {.arena = cli->arena};
-    if (!path || has_extension(path, ".txt"))
-        array_print(array, &file);
-    else if (has_extension(path, ".npy"))
-        npy_encode(array, &file);
-    else if (has_extension(path, ".png"))
-        picture_encode(cli->job, array, path, &file);
+    switch (path ? file_format(path) : FORMAT_TEXT) {
+    case FORMAT_NUMPY: npy_encode(array, &file); break;
+    case FORMAT_PNG: picture_encode(cli->job, array, path, &file); break;
+    case FORMAT_TEXT: table_encode(array, ' ', &file); break;
+    case FORMAT_CSV: table_encode(array, ',', &file); break;
+    default: break;
+    }
     write_file(cli->job, path ? path : "-",
                file.len ? buffer_bytes(&file) : (Bytes){array->data, array_bytes(array)});
 }
@@ -208,6 +221,9 @@ static void run_loaded(Job *job, void *context)
     args.global = run->global;
     Outputs outputs = read_assignments(cli, &args);
     kernel_args_bind(&args);
+    VEC_EACH (output, outputs)
+        if (output->path)
+            check_output(cli, &args.arrays[output->arg], output->path);
     launch_kernel(run, kernel, &args);
     VEC_EACH (output, outputs) {
         if (!output->path && cli->values[FLAG_PRINT].len > 1)
@@ -254,7 +270,8 @@ const Command run_command = {
         "  a=iota  b=random:4096     zeros, ones, iota or random; one element per work-item,\n"
         "                            unless a :SIZE follows\n"
         "  a=1,2,3  b=7:100          a list; numbers repeated to a size\n"
-        "  a=x.npy  b=in.png  c=raw  a file, converted to the argument's type unless it is raw\n"
+        "  a=x.npy  b=in.png         a file, converted to the argument's type; also .txt and .csv\n"
+        "  a=x.bin  b=book.txt:raw   a file's bytes\n"
         "  a=in.png:uchar4           a :TYPE, for images, typedefs and structs, or to override\n"
         "  scratch=256               local memory, in elements\n"
         "  s=linear,clamp            a sampler\n"

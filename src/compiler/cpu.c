@@ -24,7 +24,7 @@ static size_t describe(Target *targets, size_t room)
 
 static const void *find_model(const char *name)
 {
-    return strcmp(name, device_name) ? NULL : device_name;
+    return strcasecmp(name, device_name) ? NULL : device_name;
 }
 
 static bool recognises(Bytes binary)

@@ -12,13 +12,14 @@ def npy(dtype: str, shape: tuple[int, ...], data: bytes, fortran: bool = False) 
     return b"\x93NUMPY\1\0" + struct.pack("<H", len(header)) + header + data
 
 
-def png(rows: list[bytes]) -> bytes:
+def png(rows: list[bytes], depth: int = 8, extra: bytes = b"tEXta\0b") -> bytes:
     """Takes rows of RGB."""
     def chunk(body: bytes) -> bytes:
         return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
 
     return (b"\x89PNG\r\n\x1a\n"
-            + chunk(struct.pack(">4sIIBB3x", b"IHDR", len(rows[0]) // 3, len(rows), 8, 2))
+            + chunk(struct.pack(">4sIIBB3x", b"IHDR", len(rows[0]) * 8 // depth // 3, len(rows),
+                                depth, 2)) + chunk(extra)
             + chunk(b"IDAT" + zlib.compress(b"".join(b"\0" + row for row in rows)))
             + chunk(b"IEND"))
 
@@ -94,6 +95,35 @@ class Run(CommandCase):
         self.assertEqual(converted.stdout, b"2,-4,6\n")
         self.assertIn(b"converted from long to float", converted.stderr)
 
+    def test_arrays_as_numpy_saves_them(self) -> None:
+        self.write("big.npy", npy(">i2", (2,), struct.pack(">2h", 1, -300)))
+        self.shows("short", "big.npy", "1 -300")
+        self.write("turned.npy", npy("|u1", (2, 1, 3), bytes([1, 4, 2, 5, 3, 6]), fortran=True))
+        self.shows("uchar", "turned.npy", "1 2 3\n4 5 6")
+        self.write("complex.npy", npy(">c8", (2, 2), struct.pack(">8f", *range(8)), fortran=True))
+        self.shows("float2", "complex.npy", "0,1 4,5\n2,3 6,7")
+        self.write("deep.npy", npy("|b1", (2, 1, 1, 1, 1, 2), bytes([1, 0, 0, 1])))
+        self.shows("uchar", "deep.npy", "1 0\n0 1")
+
+    def test_tables(self) -> None:
+        self.write("sheet.csv", "\ufeff# heights\r\n1, 2.5,3\r\n\r\n4,5,6e1 # last")
+        self.shows("float", "sheet.csv", "1 2.5 3\n4 5 60")
+        self.shows("float3", "sheet.csv", "1,2.5,3 4,5,60")
+        self.write("ragged.txt", "1\t2 3\r4\r")
+        self.shows("int", "ragged.txt", "1 2 3 4")
+        self.shows("uchar", "ragged.txt:raw", "49 9 50 32 51 13 52 13")
+        self.kernel("global double2 *a")
+        for size, name in ("3x2", "a.txt"), ("3x2", "a.csv"), ("3", "b.txt"), ("3", "b.csv"):
+            saved = self.cruller(f"run k.cl --global {size} a=random -p a -o a={name}")
+            self.assertEqual(self.cruller(f"run k.cl a={name} -p a"), saved)
+
+    def test_pictures_keep_their_levels(self) -> None:
+        linear = b"gAMA" + struct.pack(">I", 100000)
+        self.write("deep.png", png([struct.pack(">3H", 1, 300, 65534)], 16, linear))
+        self.kernel("global ushort3 *a")
+        self.cruller("run k.cl a=deep.png -o a=out.png")
+        self.shows("ushort3", "out.png", "1,300,65534")
+
     def test_pictures(self) -> None:
         self.write("in.png", png([bytes([255, 0, 51, 9, 9, 9])]))
         path = "in.png"
@@ -130,7 +160,7 @@ class Run(CommandCase):
         self.refuses(good + "count=1 -p count", 2, "not a buffer")
         self.refuses(good + "count=1 --local 3", 2, "does not divide")
         self.refuses(good + "count=1 -k kk", 2, "did you mean 'k'?")
-        self.refuses("run k.cl --global 4 count=1 scratch=4 data=ones", 2, "or ones:float")
+        self.refuses("run k.cl --global 4 count=1 scratch=4 data=ones", 2, "or data=ones:float")
         self.refuses("run k.cl --global 4 count=1 scratch=99999 data=0:int", 2, "local memory")
         self.refuses("run fill.cl out=zeros", 2, "--global")
         self.refuses("run fill.cl --global 0 out=zeros", 2, "--global 0")
@@ -146,8 +176,11 @@ class Run(CommandCase):
                 ("empty.raw", b"", "holds no data"),
                 ("text.npy", b"not an array at all", "not a NumPy array"),
                 ("short.npy", npy("<i4", (1 << 40, 1 << 40), bytes(8)), "cut short"),
-                ("big.npy", npy(">i4", (2,), bytes(8)), "little-endian"),
-                ("fortran.npy", npy("<i4", (2, 2), bytes(16), fortran=True), "Fortran order"),
+                ("words.npy", npy("<U1", (2,), bytes(8)), "does not hold integers"),
+                ("photo.JPG", bytes(8), "cannot decode"),
+                ("titled.csv", b"x,y\n1,2", "titled.csv:1: 'x' is not a value of int"),
+                ("gap.csv", b"1,2\r\n1,,2", "gap.csv:2: a number is missing"),
+                ("half.txt", b"1 2.5", "'2.5' is not a value of int"),
                 ("short.png", png([bytes(30)] * 9)[:50], "cannot read the picture")]:
             self.write(name, contents)
             self.refuses(f"run fill.cl out={name}", 1, message)
@@ -157,6 +190,18 @@ class Run(CommandCase):
         self.refuses(stray + "skl", 1, "error: fill: ")
         self.refuses(stray + "cpu", 1, "memory that is not its own")
         self.assertEqual(self.files(), {"fill.cl"})
+
+    def test_a_bad_output_is_found_before_any_is_saved(self) -> None:
+        start = "run fill.cl --global 4 -o out=first.npy -o out="
+        self.refuses(start + "absent/second.npy", 1, "cannot write")
+        self.refuses(start + "flat.png", 1, "WIDTHxHEIGHT")
+        self.refuses(start + "photo.jpg", 2, "cannot encode")
+        self.refuses(start + "fill.cl", 2, "would replace the program")
+        self.assertEqual(self.files(), {"fill.cl"})
+
+    def test_a_picture_is_not_a_program(self) -> None:
+        self.write("in.png", png([bytes(3)]))
+        self.refuses("run in.png", 1, "not a program")
 
 
 class Exec(CommandCase):
