@@ -129,9 +129,11 @@ static void call(Group *g, const Frame *frame, const IrInst *inst, const Code *c
     const FrameSize *own = &frame->code->own;
     Frame inner = {callee, frame->registers + own->registers,
                    frame->masks + 2 * own->depth * g->mask_words,
-                   frame->slots + 2 * own->slot_bytes * g->run->group_size};
+                   frame->slots + 2 * own->slot_bytes * g->run->num_lanes};
     for (uint32_t i = 0; i < inst->num_args; i++)
         register_copy(g, &inner.registers[i], operand(g, frame, inst, i), false);
+    if (callee->reads_pixel || callee->writes_pixel)
+        check_coordinates(g, callee, inner.registers);
     uint64_t callers[MAX_MASK_WORDS];
     memcpy(callers, g->mask, g->mask_words * sizeof *callers);
     bool enters_library = callee->is_builtin && !g->builtin;
@@ -167,8 +169,8 @@ static void enter(Group *g, const Frame *frame)
     for (uint32_t i = 0; i < code->fn.slots.len; i++) {
         Object *slot = &g->objects[code->first_slot + i];
         slot->data = memory;
-        slot->written = memory + slot->size * g->run->group_size;
-        memory += 2 * slot->size * g->run->group_size;
+        slot->written = memory + slot->size * g->run->num_lanes;
+        memory += 2 * slot->size * g->run->num_lanes;
         forget_object(slot, 0, g->size);
     }
 }

@@ -49,6 +49,7 @@ typedef enum FaultKind {
     FAULT_READ_ONLY,
     FAULT_WRITE_ONLY,
     FAULT_MAPPED,
+    FAULT_PIXEL,
     FAULT_RACE,
     FAULT_BARRIER,
     FAULT_UNSET_BRANCH,
@@ -61,6 +62,7 @@ typedef struct Fault {
     Access access, other; /* the other side of a race; a work-item that missed a barrier */
     uint32_t object;
     uint64_t offset, size;
+    int32_t pixel[3];
     Origin origin;
     uint64_t count;
 } Fault;
@@ -87,6 +89,7 @@ typedef struct Run {
     const Code *code;
     const Launch *launch;
     uint32_t group_size, sub_group_size;
+    uint32_t num_lanes, num_items; /* tiny work-groups may share the lanes, as if they were one */
     size_t num_groups[3];
     bool reports_same_value;
 
@@ -250,6 +253,9 @@ uint64_t pointer_to_number(const Group *g, uint64_t pointer);
 uint64_t number_to_pointer(const Group *g, uint64_t number);
 void forget_object(const Object *object, uint32_t first_lane, uint32_t count);
 void access_memory(Group *g, const Frame *frame, const IrInst *inst, Register *result);
+
+/* images.c: looks at a call of the library, whose parameters have been passed. */
+void check_coordinates(Group *g, const Code *callee, const Register *params);
 
 /* races.c */
 

@@ -8,7 +8,7 @@
 #include "check/group.h"
 
 /* Most of a large block is never touched, so it is mapped and not reserved. */
-enum { LEAST_MAPPED_BYTES = 64 << 10, LEAST_SHARED_ITEMS = 64 };
+enum { LEAST_MAPPED_BYTES = 64 << 10, USUAL_LANES = 64 };
 
 struct Block {
     Block *next;
@@ -106,6 +106,8 @@ static uint64_t bind_argument(Run *run, const KernelArg *info, const LaunchArg *
                           image->slice_pitch * image->depth * image->layers);
         object.data = image->data;
         object.image = image;
+        object.tracks_writes = true;
+        object.tracks_reads = info->access != ACCESS_READ;
     } else if (info->space == SPACE_LOCAL) {
         object.kind = "local buffer";
         object.size = arg->local_bytes;
@@ -215,18 +217,18 @@ Position item_position(const Run *run, uint32_t item)
 static void give_lanes(Run *run, Register *registers, size_t count)
 {
     uint64_t *lanes;
-    if (!ALLOCATE(run, lanes, 2 * count * run->group_size))
+    if (!ALLOCATE(run, lanes, 2 * count * run->num_lanes))
         return;
     for (size_t i = 0; i < count; i++) {
-        registers[i].bits = (Column){lanes + i * run->group_size, 0, SPREAD};
-        registers[i].unset = (Column){lanes + (count + i) * run->group_size, 0, SPREAD};
+        registers[i].bits = (Column){lanes + i * run->num_lanes, 0, SPREAD};
+        registers[i].unset = (Column){lanes + (count + i) * run->num_lanes, 0, SPREAD};
     }
 }
 
 static Group *new_group(Run *run)
 {
     const FrameSize *need = &run->code->whole;
-    size_t size = run->group_size, words = bitset_words(size);
+    size_t size = run->num_lanes, words = bitset_words(size);
     Group *g;
     if (!ALLOCATE(run, g, 1) || !ALLOCATE(run, g->objects, run->num_objects) ||
         !ALLOCATE(run, g->registers, need->registers) || !ALLOCATE(run, g->active, size) ||
@@ -261,12 +263,25 @@ static void set_ids(Group *g, const Position *first, unsigned d, size_t stride)
     }
 }
 
+static void add_more_groups(Group *g)
+{
+    g->size = MIN(g->run->num_lanes, g->run->num_items - (g->first_item - 1));
+    for (uint32_t lane = 0; lane < g->size; lane++) {
+        Position at = item_position(g->run, g->first_item + lane);
+        for (unsigned d = 0; d < g->run->launch->work_dim; d++) {
+            column_replace(&g->sysvals[SYSVAL_LOCAL_ID + d].bits)[lane] = at.local[d];
+            column_replace(&g->sysvals[SYSVAL_GLOBAL_ID + d].bits)[lane] = at.global[d];
+            column_replace(&g->sysvals[SYSVAL_GROUP_ID + d].bits)[lane] = at.group[d];
+        }
+    }
+}
+
 static void start_group(Group *g, uint32_t index)
 {
     const Run *run = g->run;
     const Launch *launch = run->launch;
     g->index = index;
-    g->first_item = index * run->group_size + 1;
+    g->first_item = index * run->num_lanes + 1;
     g->num_strays = 0;
     Position first = item_position(run, g->first_item);
     g->size = (uint32_t)(first.size[0] * first.size[1] * first.size[2]);
@@ -283,9 +298,12 @@ static void start_group(Group *g, uint32_t index)
     register_fill(&sysvals[SYSVAL_WORK_DIM], launch->work_dim);
     register_fill(&sysvals[SYSVAL_LANES], run->sub_group_size);
     register_fill(&sysvals[SYSVAL_PRINTF_BUFFER], run->printf_buffer);
+    if (run->num_lanes > run->group_size)
+        add_more_groups(g);
     uint64_t *lanes = column_replace(&sysvals[SYSVAL_LANE].bits);
     for (uint32_t lane = 0; lane < g->size; lane++)
-        lanes[lane] = lane & (run->sub_group_size - 1);
+        lanes[lane] =
+            (lane < run->group_size ? lane : lane % run->group_size) & (run->sub_group_size - 1);
 }
 
 static void run_groups(void *context, size_t begin, size_t end, unsigned worker)
@@ -301,14 +319,15 @@ static void run_groups(void *context, size_t begin, size_t end, unsigned worker)
     flush_denormals(false);
 }
 
-static void run_and_report(Run *run, size_t num_groups)
+static void run_and_report(Run *run)
 {
+    size_t num_groups = ((size_t)run->num_items + run->num_lanes - 1) / run->num_lanes;
     unsigned workers = pool_size();
     run->groups = run_allocate(run, workers * sizeof(Group *));
     if (!run->groups || !ALLOCATE(run, run->published, num_groups) ||
         !ALLOCATE(run, run->locks, NUM_LOCKS) || !bind_objects(run))
         return;
-    pool_run(run_groups, run, num_groups, LEAST_SHARED_ITEMS / run->group_size + 1);
+    pool_run(run_groups, run, num_groups, (USUAL_LANES - 1) / run->num_lanes + 1);
     Faults all = {.len = 0};
     for (unsigned worker = 0; worker < workers; worker++)
         for (uint32_t i = 0; run->groups[worker] && i < run->groups[worker]->faults.len; i++)
@@ -329,15 +348,21 @@ Status check_launch(CheckProgram *program, const KernelInfo *kernel, Launch *lau
                .reports_same_value = mode && !strcmp(mode, CHECK_SAME_VALUE),
                .lock = PTHREAD_MUTEX_INITIALIZER};
     size_t num_items = run.group_size;
+    bool may_share_lanes = !run.code->cooperates;
     for (unsigned d = 0; d < 3; d++) {
         run.num_groups[d] = (launch->global_size[d] + local[d] - 1) / local[d];
+        may_share_lanes &= launch->global_size[d] % local[d] == 0;
         if (__builtin_mul_overflow(num_items, run.num_groups[d], &num_items) ||
             num_items >= UINT32_MAX) {
             strcpy(launch->message, "a launch of 2^32 work-items or more cannot be checked");
             return STATUS_BAD_INPUT;
         }
     }
-    run_and_report(&run, num_items / run.group_size);
+    run.num_items = (uint32_t)num_items;
+    run.num_lanes = run.group_size;
+    if (may_share_lanes && run.group_size < USUAL_LANES)
+        run.num_lanes *= MAX(MIN(USUAL_LANES, run.num_items) / run.group_size, 1);
+    run_and_report(&run);
     free_blocks(&run);
     if (run.is_out_of_memory)
         return STATUS_NO_MEMORY;

@@ -83,6 +83,13 @@ static void make_room_for(Code *caller, const Code *callee)
     whole->depth = MAX(whole->depth, caller->own.depth + callee->whole.depth);
     whole->slot_bytes = MAX(whole->slot_bytes, caller->own.slot_bytes + callee->whole.slot_bytes);
     caller->uses_printf |= callee->uses_printf;
+    caller->cooperates |= callee->cooperates;
+}
+
+static bool cooperates(const IrInst *inst)
+{
+    return ir_has(inst, OP_CONVERGENT) || inst->op == IR_ATOMIC || inst->op == IR_FENCE ||
+           inst->type == IR_PTR_LOCAL || (inst->op == IR_LOAD && inst->flags & IR_VOLATILE);
 }
 
 /* Calls nest no deeper than opt_check_calls allows. */
@@ -100,6 +107,8 @@ static const Code *prepare(Loader *l, uint32_t index)
         ir_structure(module, module->funcs.data[index], false);
     code->fn = code->is_builtin ? library_func(module->library, index - num_funcs)
                                 : *module->funcs.data[index];
+    code->reads_pixel = code->is_builtin && !strcmp(code->fn.name, "__image_read");
+    code->writes_pixel = code->is_builtin && !strcmp(code->fn.name, "__image_write");
     assign_registers(l->job, code);
     add_slots(l, code);
     code->whole = code->own;
@@ -116,6 +125,7 @@ static const Code *prepare(Loader *l, uint32_t index)
             *detail = code->first_slot + inst->imm;
         }
         code->uses_printf |= inst->op == IR_SYSVAL && inst->imm == SYSVAL_PRINTF_BUFFER;
+        code->cooperates |= cooperates(inst);
     }
     return code;
 }

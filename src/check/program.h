@@ -58,7 +58,8 @@ typedef struct Code {
     uint32_t num_undeclared;
     uint32_t first_slot;  /* an object */
     FrameSize own, whole; /* without and with its callees */
-    bool is_builtin, uses_printf;
+    bool is_builtin, reads_pixel, writes_pixel;
+    bool uses_printf, cooperates; /* or its callees do; the second, with other work-items */
 } Code;
 
 struct CheckProgram {

@@ -170,11 +170,12 @@ static const char *headline(const Writer *w, const Fault *fault)
 {
     const Object *target = &w->run->objects[fault->object];
     const char *object = object_text(w, fault->object);
-    if (fault->kind <= FAULT_MAPPED)
+    if (fault->kind <= FAULT_PIXEL)
         object = arena_printf(w->arena, fault->access.kind == WRITES_ATOMICALLY ? "on %s" : "of %s",
                               object);
     const char *format = NULL;
     switch (fault->kind) {
+    case FAULT_PIXEL:
     case FAULT_OUTSIDE: format = "out-of-bounds %s %s"; break;
     case FAULT_MISALIGNED: format = "misaligned %s %s"; break;
     case FAULT_READ_ONLY:
@@ -208,6 +209,11 @@ static void write_details(const Writer *w, const Fault *fault, Buffer *out)
     } else if (fault->kind == FAULT_NO_OBJECT) {
         buffer_printf(out, "  %s of %" PRIu64 " bytes at address %#" PRIx64 " by %s\n",
                       access_text(fault->access), fault->size, fault->offset, item);
+    } else if (fault->kind == FAULT_PIXEL) {
+        const ImageView *image = w->run->objects[fault->object].image;
+        buffer_printf(out, "  %s of pixel (%d,%d,%d) of %ux%ux%u by %s\n",
+                      access_text(fault->access), fault->pixel[0], fault->pixel[1], fault->pixel[2],
+                      image->width, image->height, image->depth, item);
     } else if (fault->size) {
         buffer_printf(out, "  %s of %" PRIu64 " bytes at offset %" PRId64 " of %" PRIu64 " by %s\n",
                       access_text(fault->access), fault->size, (int64_t)fault->offset,

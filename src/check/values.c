@@ -9,7 +9,7 @@ enum {
               1 << QUERY_F2I_SATURATES | 1 << QUERY_CORRECTLY_ROUNDED_DIVIDE_SQRT
 };
 
-Register *operand(Group *g, const Frame *frame, const IrInst *inst, uint32_t index)
+inline Register *operand(Group *g, const Frame *frame, const IrInst *inst, uint32_t index)
 {
     const Code *code = frame->code;
     Value v = ir_args(&code->fn, inst)[index];
@@ -34,7 +34,7 @@ const uint64_t *column_spread(const Group *g, Column *column)
 {
     if (column->form == COMMON) {
         uint64_t *lanes = column->lanes, common = column->common;
-        for (size_t lane = 0, count = g->run->group_size; lane < count; lane++)
+        for (size_t lane = 0, count = g->run->num_lanes; lane < count; lane++)
             lanes[lane] = common;
         column->form = SPREAD;
     }
@@ -79,7 +79,7 @@ void register_copy(const Group *g, Register *to, const Register *from, bool keep
     column_copy(g, &to->bits, &from->bits, keeps_others);
 }
 
-bool has_unset_lanes(const Group *g, const Register *reg)
+inline bool has_unset_lanes(const Group *g, const Register *reg)
 {
     if (LIKELY(reg->unset.form != VARYING))
         return reg->unset.common;
@@ -193,20 +193,22 @@ static void inspect_pointers(Group *g, const IrInst *inst, IrType from, const Co
 static void evaluate(Group *g, const IrFunc *fn, const IrInst *inst, Register **args, Column *to)
 {
     bool is_common = true;
-    for (uint32_t i = 0; i < inst->num_args; i++)
+    IrConst common[MAX_OPERANDS];
+    for (uint32_t i = 0; i < inst->num_args; i++) {
         is_common &= args[i]->bits.form != VARYING;
-    uint64_t common;
+        common[i] = (IrConst){ir_type_of(fn, inst->args[i]), args[i]->bits.common};
+    }
+    if (is_common) {
+        column_fill(to, ir_eval(inst->op, inst->type, common));
+        return;
+    }
     Batch batch = {inst->type, ir_type_of(fn, inst->args[0]),
                    ir_type_of(fn, inst->args[inst->num_args > 1]),
-                   .results = is_common ? &common : column_replace(to) + g->active[0],
-                   .count = is_common ? 1 : active_span(g)};
+                   .results = column_replace(to) + g->active[0], .count = active_span(g)};
     for (uint32_t i = 0; i < MAX_OPERANDS; i++)
-        batch.args[i] = i >= inst->num_args ? batch.args[0]
-                        : is_common         ? &args[i]->bits.common
-                                            : column_spread(g, &args[i]->bits) + g->active[0];
+        batch.args[i] =
+            i >= inst->num_args ? batch.args[0] : column_spread(g, &args[i]->bits) + g->active[0];
     evaluate_batch(inst->op, &batch);
-    if (is_common)
-        column_fill(to, common);
 }
 
 void compute(Group *g, const Frame *frame, const IrInst *inst, Register *result)

@@ -135,6 +135,22 @@ class KernelTest(CommandCase):
         self.passes(store % "p.i = 4;")
         self.finds(store % "", "stored to global buffer 'o'", "private variable 'p'")
 
+    def test_tiny_groups(self) -> None:
+        self.write("k.cl", "kernel void k(global int *o) { o[get_global_linear_id()] = "
+                   "get_group_id(0) * 100 + get_group_id(1) * 10 + get_local_id(1); }")
+        words = "run k.cl -cl-std=CL3.0 --global 7x12 --local 1x3 -p o"
+        self.assertEqual(self.cruller(words, "--check"), self.cruller(words))
+
+    def test_images(self) -> None:
+        self.write("k.cl", """kernel void k(read_only image2d_t in, write_only image2d_t out) {
+            int2 at = (int2)(get_global_id(0), get_global_id(1));
+            write_imagef(out, TO, read_imagef(in, (sampler_t)(MODE), at + 1)); }""")
+        words = "run k.cl --check --global 4x4 in=ones out=zeros -DMODE=CLK_ADDRESS_%s -DTO=%s"
+        self.cruller(words % ("CLAMP", "at"))
+        self.refuses(words % ("NONE", "at"), 1, "read of pixel (4,1,0) of 4x4x1")
+        self.refuses(words % ("CLAMP", "at-1"), 1, "out-of-bounds write of image 'out'")
+        self.refuses(words % ("CLAMP", "at/2"), 1, "data race on image 'out'")
+
     def test_machine_code(self) -> None:
         self.cruller("compile fill.cl -d skl")
         words = "run fill.bin --check --global 16 out=zeros:15".split()
