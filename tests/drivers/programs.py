@@ -90,8 +90,7 @@ def outside_compiler(run: Run) -> str:
 
 def outside_environment(build: Path, compiler: str, device: str, store: Path) -> dict[str, str]:
     """What tests/outside/preload.c needs. To ocloc, plain dg2 is an early stepping."""
-    is_for_device = compiler not in ("spirv-O0", "spirv-O2", "own")
-    product = {"dg2": "dg2-g10"}.get(device, device) if is_for_device else ""
+    product = "" if "spirv" in compiler else {"dg2": "dg2-g10"}.get(device, device)
     cache = store.resolve() / (product or compiler)
     cache.mkdir(parents=True, exist_ok=True)
     return {"LD_PRELOAD": str(build.resolve() / "tests/liboutside_preload.so"),

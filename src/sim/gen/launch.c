@@ -30,11 +30,16 @@ typedef struct Run {
     atomic_size_t first_failed_group;
 } Run;
 
+static ScoreboardShelf *shelf_of(const Dispatch *d)
+{
+    return &d->program->codes[d->kernel - d->program->zebin->kernels.data].shelf;
+}
+
 static void free_group(Group *group)
 {
     for (uint32_t i = 0; i < group->dispatch->max_threads; i++)
         free(group->threads[i]);
-    free(group->scoreboard_cache);
+    scoreboard_return_cache(shelf_of(group->dispatch), group->scoreboard_cache);
     free(group->tallies);
     free(group);
 }
@@ -52,7 +57,8 @@ static Group *new_group(const Dispatch *d, SimProgress *progress)
     group->progress = progress;
     if ((group->models_cycles &&
          !(group->tallies = calloc(d->code->insts.len, sizeof(SimTally)))) ||
-        (d->code->caps->has_swsb && !(group->scoreboard_cache = scoreboard_cache_new(d->code)))) {
+        (d->code->caps->has_swsb &&
+         !(group->scoreboard_cache = scoreboard_take_cache(shelf_of(d), d->code)))) {
         free_group(group);
         return NULL;
     }

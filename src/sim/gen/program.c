@@ -90,9 +90,12 @@ GenProgram *gen_sim_load(Job *job, const GenDevice *device, const Zebin *zebin)
 
 void gen_sim_unload(GenProgram *program)
 {
-    for (uint32_t i = 0; i < program->zebin->kernels.len; i++)
-        if (program->codes[i].was_tried)
-            job_free(&program->codes[i].job);
+    for (uint32_t i = 0; i < program->zebin->kernels.len; i++) {
+        if (!program->codes[i].was_tried)
+            continue;
+        job_free(&program->codes[i].job);
+        scoreboard_clear_shelf(&program->codes[i].shelf);
+    }
     pthread_mutex_destroy(&program->lock);
 }
 

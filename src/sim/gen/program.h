@@ -3,7 +3,7 @@
 
 #include <pthread.h>
 
-#include "sim/gen/code.h"
+#include "sim/gen/scoreboard.h"
 #include "sim/gen/sim.h"
 #include "sim/memory.h"
 
@@ -12,6 +12,7 @@ typedef struct LazyCode {
     Job job;
     Code code;
     bool was_tried;
+    ScoreboardShelf shelf;
 } LazyCode;
 
 struct GenProgram {

@@ -1,5 +1,6 @@
 #include "sim/gen/scoreboard.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "sim/gen/thread.h"
@@ -25,8 +26,26 @@ static void clear_cache(ScoreboardCache *cache)
     memset(cache->slots, 0, cache->size * sizeof *cache->slots);
 }
 
-ScoreboardCache *scoreboard_cache_new(const Code *code)
+void scoreboard_return_cache(ScoreboardShelf *shelf, ScoreboardCache *cache)
 {
+    for (size_t i = 0; i < COUNT_OF(shelf->caches) && cache; i++)
+        cache = atomic_exchange(&shelf->caches[i], cache);
+    free(cache);
+}
+
+void scoreboard_clear_shelf(ScoreboardShelf *shelf)
+{
+    for (size_t i = 0; i < COUNT_OF(shelf->caches); i++)
+        free(atomic_exchange(&shelf->caches[i], NULL));
+}
+
+ScoreboardCache *scoreboard_take_cache(ScoreboardShelf *shelf, const Code *code)
+{
+    for (size_t i = 0; i < COUNT_OF(shelf->caches); i++) {
+        ScoreboardCache *kept = atomic_exchange(&shelf->caches[i], NULL);
+        if (kept)
+            return kept;
+    }
     uint32_t size =
         (uint32_t)MIN(UINT64_C(128) << log2_u64(code->num_branches + 1), MAX_CACHE_ENTRIES);
     ScoreboardCache *cache =

@@ -20,8 +20,15 @@ typedef struct Scoreboard {
 /* Threads take the same few paths, so a worker remembers where each run of instructions led. */
 typedef struct ScoreboardCache ScoreboardCache;
 
-/* NULL if memory runs out. Released with free. */
-ScoreboardCache *scoreboard_cache_new(const Code *code);
+/* The caches of one kernel that no worker has, kept for its later launches. */
+typedef struct ScoreboardShelf {
+    _Atomic(ScoreboardCache *) caches[16];
+} ScoreboardShelf;
+
+/* NULL if memory runs out. */
+ScoreboardCache *scoreboard_take_cache(ScoreboardShelf *shelf, const Code *code);
+void scoreboard_return_cache(ScoreboardShelf *shelf, ScoreboardCache *cache);
+void scoreboard_clear_shelf(ScoreboardShelf *shelf);
 
 /* Moves the thread's scoreboard past instructions that ran in a row, or stops the launch. */
 void scoreboard_check(Thread *t, const Inst *first, const Inst *last, bool jumps);
