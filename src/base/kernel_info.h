@@ -66,4 +66,5 @@ typedef struct KernelInfo {
     uint32_t local_bytes;   /* without pointer arguments */
     uint32_t private_bytes; /* per work-item */
     bool uses_printf;
+    bool may_poll; /* global memory, for a change that the host makes; known only on the CPU */
 } KernelInfo;

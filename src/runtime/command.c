@@ -30,26 +30,58 @@ static EventCallback *take_due_callbacks(cl_event event)
     return due;
 }
 
-static void run_callbacks(cl_event event, EventCallback *due)
+static void run_callbacks(EventCallback *due)
 {
     for (EventCallback *next; due; due = next) {
         next = due->next;
-        cl_int status = event->status;
-        due->function(event, status < 0 ? status : due->status, due->user_data);
+        cl_int status = due->event->status;
+        due->function(due->event, status < 0 ? status : due->status, due->user_data);
         free(due);
     }
 }
 
-void event_add_callback(cl_event event, EventCallback *callback)
+static void *run_overdue_callback(void *argument)
 {
-    object_retain(event); /* the callback may release it */
-    context_lock(event->object.context);
-    callback->next = event->callbacks;
-    event->callbacks = callback;
-    EventCallback *due = take_due_callbacks(event);
-    context_unlock(event->object.context);
-    run_callbacks(event, due);
+    EventCallback *callback = argument;
+    cl_event event = callback->event;
+    run_callbacks(callback);
     object_release(event);
+    return NULL;
+}
+
+/* Commands end so early that most callbacks are due when they are set. The caller may hold a lock
+ * that the callback takes, or be a callback in an endless chain, so it gets a thread of its own.
+ * Other applications expect it to have run, so we wait for that, but only briefly. */
+static void start_overdue_callback(EventCallback *callback)
+{
+    enum { PATIENCE_NANOSECONDS = 2000000, SECOND = 1000000000 };
+    object_retain(callback->event);
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, run_overdue_callback, callback)) {
+        run_overdue_callback(callback);
+        return;
+    }
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_nsec += PATIENCE_NANOSECONDS;
+    deadline.tv_sec += deadline.tv_nsec / SECOND;
+    deadline.tv_nsec %= SECOND;
+    if (pthread_timedjoin_np(thread, NULL, &deadline))
+        pthread_detach(thread);
+}
+
+void event_add_callback(EventCallback *callback)
+{
+    cl_event event = callback->event;
+    context_lock(event->object.context);
+    bool is_overdue = event->status <= callback->status;
+    if (!is_overdue) {
+        callback->next = event->callbacks;
+        event->callbacks = callback;
+    }
+    context_unlock(event->object.context);
+    if (is_overdue)
+        start_overdue_callback(callback);
 }
 
 /* ---- Running ---- */
@@ -87,7 +119,7 @@ static void *run_ready_commands(void *argument)
             command->status = CL_RUNNING;
         EventCallback *due = take_due_callbacks(command);
         context_unlock(queue->object.context);
-        run_callbacks(command, due);
+        run_callbacks(due);
         run_command(command);
     }
     queue->has_worker = false;
@@ -158,7 +190,7 @@ bool event_finish(cl_event event, cl_int status)
     EventCallback *due = take_due_callbacks(event);
     pthread_cond_broadcast(&context->event_finished);
     context_unlock(context);
-    run_callbacks(event, due);
+    run_callbacks(due);
     start_workers(idle);
     return true;
 }
@@ -302,7 +334,7 @@ cl_int command_submit(cl_event command, const Enqueue *enqueue)
 
     context_lock(queue->object.context);
     join_queue(command, enqueue);
-    bool runs_here = !command->num_obstacles && !command->calls_application;
+    bool runs_here = !command->num_obstacles && !command->may_wait_for_host;
     if (!command->num_obstacles && !runs_here)
         make_ready(command, &idle);
     context_unlock(queue->object.context);

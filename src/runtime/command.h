@@ -26,6 +26,7 @@ struct _cl_command_queue {
 typedef void EventFunction(cl_event event, cl_int status, void *user_data);
 typedef struct EventCallback {
     struct EventCallback *next;
+    cl_event event;
     cl_int status;
     EventFunction *function;
     void *user_data;
@@ -50,7 +51,7 @@ struct _cl_event {
 
     CommandBody *body; /* NULL if the command only orders others */
     void *payload;
-    bool calls_application; /* whose code may wait for the thread that enqueues it */
+    bool may_wait_for_host; /* so it must not run on the thread that enqueues it */
     void **held;            /* objects retained until the command has run */
     uint32_t num_held;
     Waiter *own_entries;
@@ -97,7 +98,7 @@ cl_event event_new_user(cl_context context);
 bool event_finish(cl_event event, cl_int status);
 /* Returns its final status. */
 cl_int event_wait(cl_event event);
-/* Calls back at once if the event has reached the callback's status. Takes over the callback. */
-void event_add_callback(cl_event event, EventCallback *callback);
+/* Takes over the callback, whose status its event may have reached already. */
+void event_add_callback(EventCallback *callback);
 /* Waits for the commands enqueued so far. */
 cl_int queue_finish(cl_command_queue queue);

@@ -11,6 +11,7 @@
 enum {
     MAX_DEVICES = 32,
     MEMORY_ALIGNMENT = 128, /* the size of a long16 */
+    PREFERRED_GROUP_MULTIPLE = 32,
     MAX_IMAGE_2D_SIZE = 16384,
     MAX_IMAGE_3D_SIZE = 2048,
     MAX_IMAGE_LAYERS = 2048,
@@ -31,6 +32,7 @@ typedef struct DeviceList {
 struct _cl_platform_id {
     Object object;
     DeviceList devices;
+    char extensions[1024]; /* those that all the devices have */
     bool is_checked;
 };
 

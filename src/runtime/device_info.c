@@ -46,7 +46,7 @@ static const Constant constants[] = {
     ROW(REFERENCE_COUNT, cl_uint, 1),
 
     ROW(MAX_WORK_ITEM_DIMENSIONS, cl_uint, 3),
-    ROW(PREFERRED_WORK_GROUP_SIZE_MULTIPLE, size_t, 32),
+    ROW(PREFERRED_WORK_GROUP_SIZE_MULTIPLE, size_t, PREFERRED_GROUP_MULTIPLE),
     ROW(WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT, cl_bool, CL_TRUE,
         "__opencl_c_work_group_collective_functions"),
     ROW(SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, cl_bool, CL_TRUE, "cl_khr_subgroups"),

@@ -34,8 +34,8 @@ cl_int clSetEventCallback(cl_event event, cl_int status, EventFunction *function
     REQUIRE(function && status >= CL_COMPLETE && status <= CL_SUBMITTED, CL_INVALID_VALUE);
     EventCallback *callback = malloc(sizeof *callback);
     REQUIRE(callback, CL_OUT_OF_HOST_MEMORY);
-    *callback = (EventCallback){NULL, status, function, user_data};
-    event_add_callback(event, callback);
+    *callback = (EventCallback){NULL, event, status, function, user_data};
+    event_add_callback(callback);
     return CL_SUCCESS;
 }
 

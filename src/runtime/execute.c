@@ -52,15 +52,19 @@ static cl_int run_kernel(cl_command_queue queue, void *payload)
     return status == STATUS_NO_MEMORY ? CL_OUT_OF_HOST_MEMORY : CL_OUT_OF_RESOURCES;
 }
 
-static cl_int check_args(cl_kernel kernel, const KernelInfo *info, const Target *target)
+static cl_int check_args(cl_kernel kernel, const KernelInfo *info, cl_device_id device)
 {
+    const Target *target = device->target;
     uint32_t count = info->num_args;
     while (info->has_untyped_args && count && !kernel->states[count - 1].is_set)
         count--;
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
         REQUIRE(kernel->states[i].is_set,
                 explain(CL_INVALID_KERNEL_ARGS, "argument %u ('%s') of kernel '%s' is not set", i,
                         info->args[i].name, info->name));
+        REQUIRE(!kernel->states[i].is_shared || device_shares_pointers(device),
+                CL_INVALID_OPERATION);
+    }
     size_t local_bytes = kernel_local_bytes(kernel, info);
     REQUIRE(local_bytes <= target->local_memory_bytes,
             explain(CL_OUT_OF_RESOURCES, "kernel '%s' needs %zu bytes of local memory, of %u",
@@ -134,7 +138,7 @@ static cl_int enqueue_kernel(const Enqueue *enqueue, cl_kernel kernel, cl_uint w
     TRY(object_check(kernel, OBJECT_KERNEL, enqueue->queue->object.context));
     DeviceKernel built = kernel_on_device(kernel, device);
     REQUIRE(built.executable, CL_INVALID_PROGRAM_EXECUTABLE);
-    TRY(check_args(kernel, built.info, device->target));
+    TRY(check_args(kernel, built.info, device));
     REQUIRE(work_dim >= 1 && work_dim <= 3, CL_INVALID_WORK_DIMENSION);
     Launch launch = {work_dim, .local_padding = END_PADDING};
     TRY(set_global_size(&launch, device->target->desc, offset, global));
@@ -146,6 +150,7 @@ static cl_int enqueue_kernel(const Enqueue *enqueue, cl_kernel kernel, cl_uint w
     cl_event command =
         command_new(enqueue, run_kernel, sizeof(Execution) + kernel->args_bytes, num_args + 1);
     REQUIRE(command, CL_OUT_OF_HOST_MEMORY);
+    command->may_wait_for_host = built.info->may_poll;
     Execution *execution = command->payload;
     launch.args = execution->args;
     *execution = (Execution){built, launch};
@@ -204,7 +209,7 @@ cl_int clEnqueueNativeKernel(cl_command_queue queue, void (*function)(void *), v
     }
     cl_event command = command_new(enqueue, run_native, sizeof(NativeCall) + size, num_buffers);
     REQUIRE(command, CL_OUT_OF_HOST_MEMORY);
-    command->calls_application = true;
+    command->may_wait_for_host = true;
     NativeCall *call = command->payload;
     *call = (NativeCall){function, args};
     if (args)

@@ -246,7 +246,7 @@ static cl_int set_object(cl_kernel kernel, cl_uint index, size_t size, const voi
     }
     TRY(wanted->kind == ARG_IMAGE ? set_image(arg, wanted, handle, context)
                                   : set_buffer(arg, handle, context));
-    kernel->states[index].memory = handle;
+    kernel->states[index] = (ArgState){.memory = handle};
     return CL_SUCCESS;
 }
 
@@ -307,7 +307,7 @@ cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint index, const void *poi
     kernel->args[index].buffer.range = range;
     kernel->args[index].buffer.padding = 0;
     kernel->args[index].buffer.offset = (uintptr_t)pointer - (uintptr_t)range.data;
-    kernel->states[index] = (ArgState){.is_set = true};
+    kernel->states[index] = (ArgState){.is_set = true, .is_shared = pointer};
     return CL_SUCCESS;
 }
 

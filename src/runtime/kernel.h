@@ -5,7 +5,7 @@
 
 /* A kernel does not retain its arguments. A command that runs it does. */
 typedef struct ArgState {
-    bool is_set;
+    bool is_set, is_shared; /* the second: it points into shared virtual memory */
     cl_mem memory;
 } ArgState;
 

@@ -95,7 +95,9 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
     case CL_KERNEL_WORK_GROUP_SIZE: return REPLY(reply, size_t, info->max_group_size);
     case CL_KERNEL_COMPILE_WORK_GROUP_SIZE:
         return REPLY(reply, size_t, required[0], required[1], required[2]);
-    case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return REPLY(reply, size_t, info->lanes);
+    /* Sub-groups of one still run many to a vector. */
+    case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
+        return REPLY(reply, size_t, info->lanes > 1 ? info->lanes : PREFERRED_GROUP_MULTIPLE);
     case CL_KERNEL_LOCAL_MEM_SIZE: return REPLY(reply, cl_ulong, kernel_local_bytes(kernel, info));
     case CL_KERNEL_PRIVATE_MEM_SIZE: return REPLY(reply, cl_ulong, info->private_bytes);
     default: return CL_INVALID_VALUE;

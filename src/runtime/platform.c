@@ -5,8 +5,6 @@
 #include "check/check.h"
 #include "runtime/misuse.h"
 
-#define PLATFORM_EXTENSIONS "cl_khr_icd"
-
 static struct _cl_platform_id the_platform = {{&dispatch_table, OBJECT_PLATFORM}};
 static struct _cl_device_id the_devices[MAX_DEVICES];
 
@@ -25,6 +23,22 @@ static void show_device(const Target *target)
     shown->items[shown->count++] = device;
 }
 
+static void find_common_extensions(void)
+{
+    const DeviceList *shown = &the_platform.devices;
+    char candidates[sizeof the_platform.extensions], *rest = candidates;
+    snprintf(candidates, sizeof candidates, "%s",
+             shown->count ? shown->items[0]->target->desc->extensions : "cl_khr_icd");
+    char *end = the_platform.extensions;
+    for (const char *name; (name = strsep(&rest, " "));) {
+        bool is_common = true;
+        for (cl_uint i = 1; i < shown->count; i++)
+            is_common &= device_has(shown->items[i], name);
+        if (is_common)
+            end = stpcpy(stpcpy(end, *the_platform.extensions ? " " : ""), name);
+    }
+}
+
 static void find_devices(void)
 {
     const char *check = getenv(CHECK_VARIABLE), *wanted = getenv("CRULLER_DEVICES");
@@ -37,6 +51,7 @@ static void find_devices(void)
     snprintf(list, sizeof list, "%s", wanted);
     for (const char *name; (name = strsep(&rest, ", "));)
         show_device(target_find(name));
+    find_common_extensions();
 }
 
 cl_platform_id platform_get(void)
@@ -73,9 +88,9 @@ cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t 
     case CL_PLATFORM_NUMERIC_VERSION: return REPLY(reply, cl_version, CL_MAKE_VERSION(3, 0, 0));
     case CL_PLATFORM_NAME:
     case CL_PLATFORM_VENDOR: return reply_string(reply, PLATFORM_NAME);
-    case CL_PLATFORM_EXTENSIONS: return reply_string(reply, PLATFORM_EXTENSIONS);
+    case CL_PLATFORM_EXTENSIONS: return reply_string(reply, platform_get()->extensions);
     case CL_PLATFORM_EXTENSIONS_WITH_VERSION:
-        return reply_versioned_words(reply, PLATFORM_EXTENSIONS, CL_MAKE_VERSION(1, 0, 0));
+        return reply_versioned_words(reply, platform_get()->extensions, CL_MAKE_VERSION(1, 0, 0));
     case CL_PLATFORM_HOST_TIMER_RESOLUTION: return REPLY(reply, cl_ulong, 1);
     case CL_PLATFORM_ICD_SUFFIX_KHR: return reply_string(reply, "CRULLER");
     default: return CL_INVALID_VALUE;

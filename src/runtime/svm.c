@@ -144,7 +144,7 @@ cl_int clEnqueueSVMFree(cl_command_queue queue, cl_uint count, void *pointers[],
     REQUIRE(list_is_consistent(pointers, count), CL_INVALID_VALUE);
     cl_event command = command_new(enqueue, run_free, sizeof(SvmFree) + count * sizeof(void *), 0);
     REQUIRE(command, CL_OUT_OF_HOST_MEMORY);
-    command->calls_application = function;
+    command->may_wait_for_host = function;
     SvmFree *request = command->payload;
     *request = (SvmFree){function, user_data, count};
     for (cl_uint i = 0; i < count; i++)

@@ -1,6 +1,7 @@
 /* The order of commands, events and callbacks. */
 #include <pthread.h>
 #include <semaphore.h>
+#include <stdatomic.h>
 
 #include "fixture.h"
 
@@ -112,6 +113,59 @@ TEST(callbacks_run_in_turn_and_may_call_opencl)
     OK(clReleaseMemObject(buffer));
 }
 
+typedef struct Relay {
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    int laps_left;
+} Relay;
+
+static void run_next_lap(cl_event event, cl_int status, void *user_data)
+{
+    Relay *relay = user_data;
+    clReleaseEvent(event);
+    pthread_mutex_lock(&relay->lock);
+    bool is_last = --relay->laps_left == 0;
+    pthread_cond_signal(&relay->changed);
+    pthread_mutex_unlock(&relay->lock);
+    if (!is_last && !clEnqueueMarkerWithWaitList(queue, 0, NULL, &event))
+        clSetEventCallback(event, status, run_next_lap, relay);
+}
+
+TEST(a_callback_may_take_its_setters_lock_and_set_another)
+{
+    static Relay relay = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, 1000};
+    cl_event event;
+    pthread_mutex_lock(&relay.lock);
+    OK(clEnqueueMarkerWithWaitList(queue, 0, NULL, &event));
+    OK(clSetEventCallback(event, CL_COMPLETE, run_next_lap, &relay));
+    assert_int_equal(relay.laps_left, 1000);
+    while (relay.laps_left)
+        pthread_cond_wait(&relay.changed, &relay.lock);
+    pthread_mutex_unlock(&relay.lock);
+}
+
+TEST(a_kernel_may_poll_the_host_and_the_host_its_event)
+{
+    if (QUERY(cl_device_type, clGetDeviceInfo, device, CL_DEVICE_TYPE) != CL_DEVICE_TYPE_CPU)
+        skip();
+    const char *source = "kernel void k(volatile global int *p) { while (!(READ)); p[1] = *p; }";
+    const char *reads[] = {"-DREAD=*p", "-DREAD=atomic_add(p,0)", "-DREAD=atomic_or(p,0)"};
+    for (size_t i = 0; i < sizeof reads / sizeof *reads; i++) {
+        atomic_int words[2] = {0};
+        cl_mem buffer = MAKE(clCreateBuffer, context, CL_MEM_USE_HOST_PTR, sizeof words, words);
+        cl_kernel kernel = new_kernel(context, source, reads[i]);
+        cl_event event;
+        OK(clSetKernelArg(kernel, 0, sizeof buffer, &buffer));
+        OK(launch(queue, kernel, 1, &event));
+        assert_int_not_equal(status_of(event), CL_COMPLETE);
+        words[0] = 6;
+        while (status_of(event) != CL_COMPLETE)
+            sched_yield();
+        assert_int_equal(read_int(queue, buffer, 1), 6);
+        OK(clReleaseEvent(event) | clReleaseKernel(kernel) | clReleaseMemObject(buffer));
+    }
+}
+
 TEST(released_objects_live_until_their_commands_end)
 {
     cl_command_queue other = new_queue(CL_QUEUE_PROFILING_ENABLE);
@@ -170,6 +224,8 @@ int main(void)
         cmocka_unit_test(commands_overtake_out_of_order_but_never_pass_a_barrier),
         cmocka_unit_test(a_failure_cancels_a_long_chain_and_nothing_else),
         cmocka_unit_test(callbacks_run_in_turn_and_may_call_opencl),
+        cmocka_unit_test(a_callback_may_take_its_setters_lock_and_set_another),
+        cmocka_unit_test(a_kernel_may_poll_the_host_and_the_host_its_event),
         cmocka_unit_test(released_objects_live_until_their_commands_end),
         cmocka_unit_test(threads_that_share_a_queue_take_turns),
     };

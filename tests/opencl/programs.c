@@ -1,4 +1,5 @@
 /* Building, linking, binaries, arguments and launches. */
+#include <spirv/unified1/spirv.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -103,6 +104,106 @@ TEST(arguments_are_checked_and_captured_at_enqueue)
     OK(clReleaseMemObject(buffer) | clReleaseEvent(gate));
 }
 
+#define INST(op, ...) (1 + sizeof((uint32_t[]){__VA_ARGS__}) / 4) << 16 | SpvOp##op, __VA_ARGS__
+
+/* kernel void k(global int *p) { *p = doubles ? number + number : number; } */
+static cl_program new_specialisable_program(void)
+{
+    enum { K = 1, VOID, BOOL, INT, POINTER, SIGNATURE, NUMBER, DOUBLES, SUM, RESULT, P, ENTRY, END };
+    // clang-format off
+    const uint32_t module[] = {
+        SpvMagicNumber, 0x10000, 0, END, 0,
+        INST(Capability, SpvCapabilityAddresses),
+        INST(Capability, SpvCapabilityKernel),
+        INST(MemoryModel, SpvAddressingModelPhysical64, SpvMemoryModelOpenCL),
+        INST(EntryPoint, SpvExecutionModelKernel, K, 'k'),
+        INST(Decorate, NUMBER, SpvDecorationSpecId, 100),
+        INST(Decorate, DOUBLES, SpvDecorationSpecId, 101),
+        INST(TypeVoid, VOID),
+        INST(TypeBool, BOOL),
+        INST(TypeInt, INT, 32, 0),
+        INST(TypePointer, POINTER, SpvStorageClassCrossWorkgroup, INT),
+        INST(TypeFunction, SIGNATURE, VOID, POINTER),
+        INST(SpecConstant, INT, NUMBER, 3),
+        INST(SpecConstantFalse, BOOL, DOUBLES),
+        INST(SpecConstantOp, INT, SUM, SpvOpIAdd, NUMBER, NUMBER),
+        INST(Function, VOID, K, 0, SIGNATURE),
+        INST(FunctionParameter, POINTER, P),
+        INST(Label, ENTRY),
+        INST(Select, INT, RESULT, DOUBLES, SUM, NUMBER),
+        INST(Store, P, RESULT),
+        1 << 16 | SpvOpReturn,
+        1 << 16 | SpvOpFunctionEnd,
+    };
+    // clang-format on
+    return MAKE(clCreateProgramWithIL, context, module, sizeof module);
+}
+
+static cl_int build_and_run(cl_program program)
+{
+    OK(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+    cl_kernel kernel = MAKE(clCreateKernel, program, "k");
+    cl_mem buffer = new_buffer(4, NULL);
+    OK(clSetKernelArg(kernel, 0, sizeof buffer, &buffer));
+    OK(launch(queue, kernel, 1, NULL));
+    cl_int result = read_int(queue, buffer, 0);
+    OK(clReleaseKernel(kernel) | clReleaseMemObject(buffer));
+    return result;
+}
+
+TEST(specialisation_constants_apply_to_later_builds)
+{
+    cl_program program = new_specialisable_program();
+    assert_int_equal(build_and_run(program), 3);
+    OK(clSetProgramSpecializationConstant(program, 100, 4, &(cl_int){-20}));
+    assert_int_equal(build_and_run(program), -20);
+    OK(clSetProgramSpecializationConstant(program, 101, 1, &(cl_uchar){2}));
+    assert_int_equal(clSetProgramSpecializationConstant(program, 102, 4, &(cl_int){1}),
+                     CL_INVALID_SPEC_ID);
+    assert_int_equal(clSetProgramSpecializationConstant(program, 100, 8, &(cl_long){1}),
+                     CL_INVALID_VALUE);
+    assert_int_equal(build_and_run(program), -40);
+    OK(clReleaseProgram(program));
+}
+
+TEST(the_host_and_the_kernel_agree_on_sub_groups)
+{
+    const char *source = "kernel void k(global int *p) {"
+                         "    p[0] = get_max_sub_group_size(), p[1] = get_num_sub_groups();"
+                         "\n#ifdef cl_khr_subgroups\n p[2] = 1;\n#endif\n"
+                         "}";
+    cl_kernel kernel = new_kernel(context, source, "-cl-std=CL3.0");
+    cl_mem buffer = new_buffer(12, &(cl_int[3]){0});
+    size_t size = 100;
+    OK(clSetKernelArg(kernel, 0, sizeof buffer, &buffer));
+    OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &size, &size, NO_EVENTS));
+    assert_int_equal(read_int(queue, buffer, 0),
+                     QUERY(size_t, clGetKernelSubGroupInfo, kernel, device,
+                           CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, sizeof size, &size));
+    assert_int_equal(read_int(queue, buffer, 1),
+                     QUERY(size_t, clGetKernelSubGroupInfo, kernel, device,
+                           CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, sizeof size, &size));
+    assert_int_equal(
+        read_int(queue, buffer, 2),
+        QUERY(cl_bool, clGetDeviceInfo, device, CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS));
+    assert_in_range(QUERY(size_t, clGetKernelSubGroupInfo, kernel, device,
+                          CL_KERNEL_MAX_NUM_SUB_GROUPS, 0, NULL),
+                    1, QUERY(cl_uint, clGetDeviceInfo, device, CL_DEVICE_MAX_NUM_SUB_GROUPS));
+    assert_in_range(QUERY(size_t, clGetKernelWorkGroupInfo, kernel, device,
+                          CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE),
+                    8, 64);
+    OK(clReleaseKernel(kernel) | clReleaseMemObject(buffer));
+}
+
+TEST(the_platform_lists_what_its_only_device_has)
+{
+    char of_platform[2048], of_device[2048];
+    OK(clGetPlatformInfo(QUERY(cl_platform_id, clGetDeviceInfo, device, CL_DEVICE_PLATFORM),
+                         CL_PLATFORM_EXTENSIONS, sizeof of_platform, of_platform, NULL));
+    OK(clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, sizeof of_device, of_device, NULL));
+    assert_string_equal(of_platform, of_device);
+}
+
 TEST(only_newer_languages_have_uneven_groups)
 {
     const char *source =
@@ -180,6 +281,9 @@ int main(void)
         cmocka_unit_test(a_program_can_be_built_again_until_it_has_kernels),
         cmocka_unit_test(objects_and_libraries_link_after_being_stored),
         cmocka_unit_test(arguments_are_checked_and_captured_at_enqueue),
+        cmocka_unit_test(specialisation_constants_apply_to_later_builds),
+        cmocka_unit_test(the_host_and_the_kernel_agree_on_sub_groups),
+        cmocka_unit_test(the_platform_lists_what_its_only_device_has),
         cmocka_unit_test(only_newer_languages_have_uneven_groups),
         cmocka_unit_test(printf_reaches_standard_output),
         cmocka_unit_test(a_good_launch_reports_nothing),

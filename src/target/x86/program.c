@@ -40,6 +40,19 @@ static bool needs_groups(const IrInst *inst)
            (inst->op == IR_SYSVAL && is_of_group);
 }
 
+/* A volatile load, or an atomic that changes nothing, of memory that the host can reach. */
+static bool rereads_memory(const IrFunc *fn, const IrInst *inst)
+{
+    const Value *args = ir_args(fn, inst);
+    uint64_t operand;
+    bool is_idle = inst->op == IR_ATOMIC &&
+                   (inst->flags == ATOMIC_ADD || inst->flags == ATOMIC_OR) &&
+                   ir_get_const(fn, args[1], &operand) && !operand;
+    if (!is_idle && !(inst->op == IR_LOAD && inst->flags & IR_VOLATILE))
+        return false;
+    return ir_type_of(fn, args[0]) == IR_PTR_GLOBAL || ir_type_of(fn, args[0]) == IR_PTR_GENERIC;
+}
+
 static void survey(Survey *s, Arena *arena)
 {
     VEC(uint32_t) pending = {0};
@@ -55,6 +68,7 @@ static void survey(Survey *s, Arena *arena)
             cost += v < loop_end ? LOOP_COST_FACTOR : 1;
             s->kernel->ignores_groups &= !needs_groups(inst);
             s->info->uses_printf |= inst->op == IR_SYSVAL && inst->imm == SYSVAL_PRINTF_BUFFER;
+            s->info->may_poll |= (v < loop_end || !fn->kernel) && rereads_memory(fn, inst);
             if (inst->op != IR_CALL && inst->op != IR_GLOBAL)
                 continue;
             bool *is_seen =
