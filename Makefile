@@ -14,7 +14,7 @@ CMAKE_FLAGS ?=
 CTEST = ctest --test-dir $(BUILD) --output-on-failure --no-tests=error -j $$(nproc)
 
 .PHONY: all with-tests demo test test-full bench bench-compile bench-build bench-executed \
-	bench-run lint install deb clean
+	bench-run bench-clients lint install deb clean
 .NOTPARALLEL:
 
 all:
@@ -37,6 +37,7 @@ test: with-tests
 	$(CTEST) --label-exclude full
 
 test-full: with-tests
+	@scripts/install-packages clients
 	$(CTEST)
 
 bench: bench-compile bench-build bench-executed bench-run
@@ -46,6 +47,10 @@ bench-build: with-tests
 
 bench-executed: with-tests
 	python3 -m bench.executed --build $(BUILD) $(BENCH_EXECUTED)
+
+bench-clients: all
+	@scripts/install-packages clients
+	python3 -m bench.clients --build $(BUILD) $(BENCH_CLIENTS)
 
 bench-run: with-tests
 	python3 -m bench.run --build $(BUILD) $(BENCH_RUN)

@@ -109,7 +109,21 @@ TEST(arguments_are_checked_and_captured_at_enqueue)
 /* kernel void k(global int *p) { *p = doubles ? number + number : number; } */
 static cl_program new_specialisable_program(void)
 {
-    enum { K = 1, VOID, BOOL, INT, POINTER, SIGNATURE, NUMBER, DOUBLES, SUM, RESULT, P, ENTRY, END };
+    enum {
+        K = 1,
+        VOID,
+        BOOL,
+        INT,
+        POINTER,
+        SIGNATURE,
+        NUMBER,
+        DOUBLES,
+        SUM,
+        RESULT,
+        P,
+        ENTRY,
+        END
+    };
     // clang-format off
     const uint32_t module[] = {
         SpvMagicNumber, 0x10000, 0, END, 0,

@@ -8,7 +8,8 @@
 /* As glibc's CPU_FEATURE_ACTIVE, whose signed shift overflows for a register's last bit. */
 static bool is_active(unsigned index)
 {
-    return __x86_get_cpuid_feature_leaf(index / 128)->active_array[index / 32 % 4] >> index % 32 & 1;
+    return __x86_get_cpuid_feature_leaf(index / 128)->active_array[index / 32 % 4] >> index % 32 &
+           1;
 }
 #define HAS(feature) is_active(x86_cpu_##feature)
 #else
