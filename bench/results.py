@@ -25,7 +25,7 @@ class Panel:
 PANELS = [
     Panel("Times as fast (higher is better)", [1, 3, 10, 30, 100, 300, 1000],
           {"compile": "Compile, beside ocloc", "build": "clBuildProgram, beside Intel's",
-           "oclgrind": "Simulator, beside Oclgrind"}),
+           "oclgrind": "Simulator, beside Oclgrind", "check": "Checker, beside Oclgrind's"}),
     Panel("Code as a share of IGC's (lower is better)", [0.125, 0.25, 0.5, 1, 2, 4],
           {"static": "Instructions per lane", "instructions": "Executed instructions",
            "sends": "Executed sends", "cycles": "Modelled cycles"}),

@@ -18,6 +18,7 @@ from scripts.corpus import CACHE, PROJECT
 
 KERNELS = PROJECT / "bench/kernels"
 SMALL = 16  # the shrink at which a launch is a small part of the time to the first result
+CHECKING = {"CRULLER_CHECK": "1", "OCLGRIND_DATA_RACES": "1"}
 Row = dict[str, Any]
 Passes = dict[str, list[str]]  # the kernels that each platform gets right
 
@@ -39,14 +40,16 @@ def measure(platform: Platform, names: list[str], shrink: int, runs: int,
             args: argparse.Namespace) -> list[Row]:
     """A row for each kernel, and a last for the process; or one that tells of a failure."""
     sources = b"".join((KERNELS / f"{name}.cl").read_bytes() for name in names)
-    key = hashlib.sha256(sources + f"{shrink} {runs}".encode()).hexdigest()[:16]
+    mode = " check" if args.check else ""
+    key = hashlib.sha256(sources + f"{shrink} {runs}{mode}".encode()).hexdigest()[:16]
     record = platform.store and platform.store / f"{key}.json"
     if record and args.reuse and record.exists():
         return list(json.loads(record.read_text()))
     child = subprocess.run(
         [args.build / "bench/measure", f"-s{shrink}", f"-r{runs}", *names], capture_output=True,
         text=True, env=dict(os.environ, OCL_ICD_VENDORS=str(platform.vendors), CRULLER_REPORT="1",
-                            CRULLER_DEVICES=args.device, POCL_KERNEL_CACHE="0"))
+                            CRULLER_DEVICES=args.device, POCL_KERNEL_CACHE="0",
+                            **(CHECKING if args.check else {})))
     rows = [json.loads(line) for line in child.stdout.splitlines() if line.startswith("{")]
     if len(rows) != len(names) + 1:
         rows = [{"fault": child.stderr.strip()[-600:] or f"exits with {child.returncode}"}]
@@ -83,7 +86,8 @@ def compare_kernels(platforms: list[Platform], names: list[str],
                     for name in set().union(*speedups.values())}
     print()
     if args.names == ["main/"] and speedups.get("oclgrind"):
-        results.record("oclgrind", args.device, list(speedups["oclgrind"].values()))
+        results.record("check" if args.check else "oclgrind", args.device,
+                       list(speedups["oclgrind"].values()))
     for peer, ratios in {**speedups, "the best peer": against_best}.items():
         if ratios:
             worst = min(ratios, key=ratios.__getitem__)
@@ -114,6 +118,8 @@ def main() -> int:
     parser.add_argument("--shrink", type=int, default=1, help="divide each side by this power of 2")
     parser.add_argument("--runs", type=int, default=10, help="the best of this many")
     parser.add_argument("--cpu-time", action="store_true", help="compare CPU time, not wall time")
+    parser.add_argument("--check", action="store_true",
+                        help="run in the checker, and have Oclgrind look for races")
     parser.add_argument("--reuse", action="store_true", help="use the peers' stored figures")
     parser.add_argument("--store", type=Path, default=CACHE / "peers", metavar="FOLDER")
     parser.add_argument("--build", type=Path, default=Path("build"))

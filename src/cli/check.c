@@ -11,11 +11,15 @@
 
 enum { EXIT_BY_SIGNAL = 128 };
 
-bool cli_set_up_checker(Cli *cli, unsigned check_flag, unsigned same_value_flag)
+bool cli_set_up_checker(Cli *cli, unsigned check_flag, unsigned same_value_flag,
+                        unsigned profile_flag)
 {
     const char *mode = cli_flag(cli, same_value_flag) ? CHECK_SAME_VALUE
                        : cli_flag(cli, check_flag)    ? "1"
                                                       : NULL;
+    if (mode && cli_flag(cli, profile_flag))
+        usage_error(cli,
+                    "--check runs no machine code, so there is nothing for --profile to count");
     if (mode && setenv(CHECK_VARIABLE, mode, true))
         job_out_of_memory(cli->job);
     return mode;

@@ -86,8 +86,9 @@ void cli_set_up_simulators(Cli *cli, const char *profile);
         NULL, "--check-same-value", NULL, "also report racing stores of one value" \
     }
 
-/* Turns the checker on, for this process and its children, if either flag was given. */
-bool cli_set_up_checker(Cli *cli, unsigned check_flag, unsigned same_value_flag);
+/* Turns the checker on, for this process and its children, if either of its flags was given. */
+bool cli_set_up_checker(Cli *cli, unsigned check_flag, unsigned same_value_flag,
+                        unsigned profile_flag);
 /* Forks. Returns false in the child, and in the parent true, once the child has ended and the exit
  * code says what the checker found. */
 bool cli_supervise(Cli *cli);

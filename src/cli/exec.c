@@ -45,7 +45,7 @@ static void exec_program(Cli *cli)
         (names.len && setenv("CRULLER_DEVICES", names.data, true)))
         job_out_of_memory(cli->job);
     cli_set_up_simulators(cli, cli_flag(cli, FLAG_PROFILE));
-    if (cli_set_up_checker(cli, FLAG_CHECK, FLAG_SAME_VALUE) && cli_supervise(cli))
+    if (cli_set_up_checker(cli, FLAG_CHECK, FLAG_SAME_VALUE, FLAG_PROFILE) && cli_supervise(cli))
         return;
     VEC_PUSH(cli->arena, cli->operands, NULL);
     execvp(cli->operands.data[0], (char *const *)cli->operands.data);

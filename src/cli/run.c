@@ -249,7 +249,7 @@ static void run_kernel(Cli *cli)
     if (cli_flag(cli, FLAG_PROFILE) && !request.target->is_simulated)
         usage_error(cli, "--profile needs a simulated device, such as -d skl");
     cli_set_up_simulators(cli, cli_flag(cli, FLAG_PROFILE));
-    if (cli_set_up_checker(cli, FLAG_CHECK, FLAG_SAME_VALUE))
+    if (cli_set_up_checker(cli, FLAG_CHECK, FLAG_SAME_VALUE, FLAG_PROFILE))
         request.target = target_checked(request.target);
     run.executable = executable_load(job, request.target, compiler_build(job, &request));
     Status status = job_run(job, run_loaded, &run);
