@@ -1,4 +1,7 @@
-"""Compiles the corpus with Cruller and with ocloc, and compares time, memory and code.
+"""Compiles the corpus with Cruller and with another compiler, and compares time, memory and code.
+
+The other is ocloc, or for a TeraScale chip clang 15. That compiles little of the corpus, so there
+piglit's execution tests and every sixth of its builtin tests are added.
 
 Run it from the top folder, as `make bench` or `python3 -m bench.compile`.
 """
@@ -14,7 +17,7 @@ from statistics import geometric_mean
 from typing import Optional
 
 from bench import results
-from scripts import corpus, intel
+from scripts import corpus, intel, terascale
 
 
 @dataclass
@@ -35,6 +38,17 @@ def cpu_ms(command: list[str]) -> Optional[float]:
     return None if child.returncode else (usage.ru_utime + usage.ru_stime) * 1000
 
 
+def count_code(binary: Path, device: str) -> dict[str, dict[str, int]]:
+    """On TeraScale an instruction is an ALU bundle."""
+    if device in terascale.CHIPS:
+        return terascale.count_bundles(binary)
+    return {kernel.name: {
+        "instructions": len(intel.instructions(intel.iga_listing(kernel, device))),
+        "lanes": kernel.lanes,
+        "scratch_bytes": kernel.scratch_bytes,
+    } for kernel in intel.read_kernels(binary)}
+
+
 def measure(command: list[str], binary: Path, device: str) -> Optional[Result]:
     """Takes the best of up to ten runs, or as many as fit in 0.3 s."""
     with tempfile.NamedTemporaryFile("r") as peak:
@@ -46,12 +60,7 @@ def measure(command: list[str], binary: Path, device: str) -> Optional[Result]:
     times = [first]
     while len(times) < 10 and sum(times) < 300:
         times.append(cpu_ms(command) or first)
-    return Result(min(times), peak_mib, {
-        kernel.name: {
-            "instructions": len(intel.instructions(intel.iga_listing(kernel, device))),
-            "lanes": kernel.lanes,
-            "scratch_bytes": kernel.scratch_bytes,
-        } for kernel in intel.read_kernels(binary)})
+    return Result(min(times), peak_mib, count_code(binary, device))
 
 
 def run_cruller(cruller: Path, program: corpus.Program, device: str) -> Optional[Result]:
@@ -61,12 +70,13 @@ def run_cruller(cruller: Path, program: corpus.Program, device: str) -> Optional
                     *program.options], binary, device)
 
 
-def run_ocloc(store: Path, reuse: bool, program: corpus.Program, device: str) -> Optional[Result]:
+def run_peer(store: Path, reuse: bool, program: corpus.Program, device: str) -> Optional[Result]:
     binary = store / device / f"{program.name}.bin"
     record = binary.with_suffix(".json")
     if not (reuse and record.exists()):
         binary.parent.mkdir(parents=True, exist_ok=True)
-        result = measure(intel.ocloc_command(program, device, binary), binary, device)
+        command = terascale.clang_command if device in terascale.CHIPS else intel.ocloc_command
+        result = measure(command(program, device, binary), binary, device)
         record.write_text(json.dumps(result and asdict(result)))
     fields = json.loads(record.read_text())
     return Result(**fields) if fields else None
@@ -80,7 +90,8 @@ def kernel_rows(pairs: Pairs) -> list[tuple[float, str, dict[str, int], dict[str
     return sorted(((code_ratio(kernel, theirs.kernels[name]), f"{program}:{name}", kernel,
                     theirs.kernels[name])
                    for program, (ours, theirs) in pairs.items()
-                   for name, kernel in ours.kernels.items() if name in theirs.kernels),
+                   for name, kernel in ours.kernels.items()
+                   if kernel["instructions"] and theirs.kernels.get(name, {}).get("instructions")),
                   reverse=True)
 
 
@@ -115,16 +126,17 @@ def print_summary(pairs: Pairs, baseline: str, shown: int) -> None:
 
 def compare(args: argparse.Namespace, device: str) -> bool:
     """Returns whether Cruller compiled everything."""
-    baseline = "other" if args.against else "ocloc"
+    baseline = "other" if args.against else "clang" if device in terascale.CHIPS else "ocloc"
     print(f"\n{device:40}{'CPU ms':>18}{'':9}{'peak MiB':>17}{'instructions':>13}\n"
           f"{'':40}{'Cruller':>9}{baseline:>9}{'faster':>9}{'Cruller':>9}{baseline:>8}"
           f"{'per lane':>13}")
     pairs: Pairs = {}
     compiled_all = True
     for program in (corpus.captured(args.captured, args.programs) if args.captured
+                    else terascale.programs(args.programs) if device in terascale.CHIPS
                     else corpus.programs(args.programs)):
         theirs = (run_cruller(args.against, program, device) if args.against
-                  else run_ocloc(args.store.resolve(), args.reuse, program, device))
+                  else run_peer(args.store.resolve(), args.reuse, program, device))
         ours = run_cruller(args.cruller, program, device)
         if ours and theirs:
             pairs[program.name] = ours, theirs
@@ -146,12 +158,12 @@ def main() -> int:
     parser.add_argument("-d", "--devices", default="skl", help="a comma list")
     parser.add_argument("--cruller", type=Path, default=Path("build/bin/cruller"))
     parser.add_argument("--against", type=Path, metavar="CRULLER",
-                        help="compare with another build of Cruller instead of ocloc")
+                        help="compare with another build of Cruller instead")
     parser.add_argument("--store", type=Path, default=corpus.CACHE / "ocloc", metavar="FOLDER",
-                        help="where ocloc's binaries and figures are kept")
+                        help="where the other compiler's binaries and figures are kept")
     parser.add_argument("--captured", type=Path, metavar="FOLDER",
                         help="compile what bench.capture kept there, instead of the corpus")
-    parser.add_argument("--reuse", action="store_true", help="use ocloc's stored figures")
+    parser.add_argument("--reuse", action="store_true", help="use its stored figures")
     parser.add_argument("--worst", type=int, default=25, metavar="N", help="kernels to list")
     args = parser.parse_args()
     return 0 if all([compare(args, device) for device in args.devices.split(",")]) else 1

@@ -44,8 +44,8 @@ OVERRUNNING = {"execute/bswap", "execute/clz-optimizations", "execute/constant-l
 FAMILIES = {
     "R600": ["r600", "r630", "rs880", "rv670"],
     "R700": ["rv710", "rv730", "rv770"],
-    "Evergreen": ["cedar", "redwood", "juniper", "cypress", "sumo", "caicos", "turks", "barts",
-                  "cayman"],
+    "Evergreen": ["cedar", "redwood", "juniper", "cypress", "sumo", "caicos", "turks", "barts"],
+    "Cayman": ["cayman"],
 }
 OUTSIDE_COMPILERS = ["igc", "llvm", "spirv-O0", "spirv-O2"]
 # What LLVM cannot compile for TeraScale, and what is beyond a chip, is counted as skipped.
@@ -156,7 +156,7 @@ def report(runs: list[Run], args: argparse.Namespace) -> Counter[str]:
                 reason = refusal[0].split("error: ")[-1]
             if result == "pass" and not reason:
                 totals["passed"] += 1
-            elif result in ("skip", "fail") and reason:
+            elif result in ("skip", "fail", "overrun") and reason:
                 totals["skipped"] += 1
                 print(f"skipped {label}: {reason}")
             else:

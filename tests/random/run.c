@@ -118,10 +118,14 @@ static Outcome run_here(const Program *p, const uint8_t *expected, Setting setti
     Status status = job_run(&job, build, &b);
     if (explains)
         fputs(buffer_text(&job.log), stdout);
-    if (status && strstr(buffer_text(&job.log), "this device has no 64-bit atomics"))
+    if (status && (strstr(buffer_text(&job.log), "this device has no 64-bit atomics") ||
+                   strstr(buffer_text(&job.log), "the first chip with that")))
         return UNSUPPORTED;
     if (status)
         return status == STATUS_BAD_INPUT ? REFUSED : INTERNAL_ERROR;
+    for (unsigned i = 0; i < 3; i++)
+        if (b.target->desc->needs_uniform_groups && p->range.global[i] % p->range.local[i])
+            return UNSUPPORTED;
     return launch_and_compare(p, b.executable, expected, explains);
 }
 

@@ -32,7 +32,7 @@ static void check_support(const Preparer *p)
     const IrInst *inst = p->inst;
     bool accesses = inst->op == IR_LOAD || inst->op == IR_STORE;
     if (inst->op == IR_ATOMIC && inst->type == IR_I64)
-        diag_fatal(p->job, inst->line, "no TeraScale chip has atomic operations of 64 bits");
+        diag_fatal(p->job, inst->line, "this device has no 64-bit atomics");
     if (inst->op == IR_ATOMIC)
         require(p, EVERGREEN, p->kernel->info.uses_printf ? "printf" : "an atomic operation");
     if (inst->op == IR_BARRIER)
