@@ -22,7 +22,8 @@ def programs(patterns: list[str]) -> list[corpus.Program]:
     """The corpus without hashcat, piglit's execution tests, and some of its builtin tests."""
     folders = {"execute": sorted((PIGLIT / "tests/cl/program/execute").glob("*.cl")),
                "builtin": sorted((PIGLIT / "generated_tests/cl/builtin").rglob("*.cl"))[::6]}
-    found = corpus.programs(["darktable/", "silx/", "pyfai/"]) + [
+    wants_corpus = not patterns or any(pattern.split("/")[0] not in folders for pattern in patterns)
+    found = (corpus.programs(["darktable/", "silx/", "pyfai/"]) if wants_corpus else []) + [
         corpus.Program(f"{name}/{path.stem}", path, [])
         for name, paths in folders.items() for path in paths
         if not any(word in path.stem for word in ("amdgcn", "generic"))]
