@@ -214,7 +214,8 @@ static Value divide_by_reciprocal(Builder *b, const IrInst *inst, Value x, Value
         Value is_huge = ir_binary(b, IR_FLT, ir_const_float(b, IR_F32, 0x1p126), size);
         scale = ir_ternary(b, IR_SELECT, is_huge, ir_const_float(b, IR_F32, 0x1p-2), scale);
         Value is_tiny = ir_binary(b, IR_FLT, size, ir_const_float(b, IR_F32, 0x1p-126));
-        scale = ir_ternary(b, IR_SELECT, is_tiny, ir_const_float(b, IR_F32, 0x1p24), scale);
+        if (!b->env->target->flushes_denormals)
+            scale = ir_ternary(b, IR_SELECT, is_tiny, ir_const_float(b, IR_F32, 0x1p24), scale);
         x = ir_binary(b, IR_FMUL, x, scale);
         y = ir_binary(b, IR_FMUL, y, scale);
     }

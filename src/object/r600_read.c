@@ -104,7 +104,9 @@ static void relocate(Reader *r)
             relocation.r_offset + sizeof word > text->len ||
             !gelf_getsym(r->symbols.data, (int)GELF_R_SYM(relocation.r_info), &symbol) ||
             symbol.st_shndx != r->text.index)
-            MALFORMED(r->job, "a relocation is not of an address in the text");
+            diag_fatal(r->job, 0,
+                       "the binary refers to something outside its text, which is all that a "
+                       "driver loads");
         memcpy(&word, text->data + relocation.r_offset, sizeof word);
         word += (uint32_t)symbol.st_value;
         memcpy(text->data + relocation.r_offset, &word, sizeof word);

@@ -14,15 +14,15 @@ from tests.drivers.programs import CRULLER
 
 PICTURE = corpus.PROJECT / "docs/demo.png"
 WIDTH, HEIGHT = 384, 256
-TOLERANCE = 1e-3  # of values near 1, since the programs ask for relaxed maths
+TOLERANCE = 1e-4  # of values near 1, since the programs ask for relaxed maths
 KERNELS = [
     ("basic", "exposure", "black=0.05 scale=1.7"),
     ("extended", "velvia", "strength=0.6 bias=0.3"),
     ("extended", "vibrance", "amount=0.4"),
     ("extended", "splittoning", "compress=0.1 balance=0.5 shadow_hue=0.6 shadow_saturation=0.5 "
                                 "highlight_hue=0.1 highlight_saturation=0.7"),
-    ("extended", "vignette", "scale=0.006,0.008 roi_center_scaled=1.1,1 expt=2,0.5 dscale=0.4 "
-                             "fscale=0.5 brightness=-0.5 saturation=-0.3 dither=0.004 unbound=1"),
+    ("extended", "vignette", "scale=0.006,0.008 roi_center_scaled=1.1,1 expt=2,0.5 dscale=0 "
+                             "fscale=2 brightness=-0.5 saturation=-0.3 dither=0.004 unbound=1"),
     ("sharpen", "sharpen_hblur", "m=0.1,0.2,0.4,0.2,0.1 rad=2 blocksize=64 buffer=68 --local 64x1"),
 ]
 

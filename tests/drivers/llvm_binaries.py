@@ -26,7 +26,7 @@ def instructions(listing: str) -> list[str]:
     for line in re.sub(r"(;|//).*", "", listing).splitlines():
         if re.match(r"\t[^.]", line) and line.strip():
             line = re.sub(r"(MEM_RAT\w* \w+?)(_RTN|_INT|_UINT)* (T\d+)\S*, (T\d+).*", r"\1\3\4", line)
-            line = re.sub(r"^EXPORT\w*(T\d+).*", r"EXPORT\1", re.sub(r"[\s,]", "", line))
+            line = re.sub(r"^EXPORT\w*(T\d+).*", r"EXPORT\1", re.sub(r"[\s,]|-(?=nan)", "", line))
             lines.append(line.replace("ExecMaskPredPredicateBit", "ExecMaskPredicateBit"))
     return lines
 

@@ -32,7 +32,7 @@ foreach(chip cedar cypress cayman)
     add_driver_test(programs/${chip}/generated ${programs} -d ${chip} -s generated)
     add_driver_test(llvm/${chip}/all ${programs} -d ${chip} -m llvm)
     add_driver_test(llvm-binaries/${chip}/all tests.drivers.llvm_binaries -d ${chip} execute/ builtin/)
-    add_driver_test(corpus/${chip}/all tests.drivers.corpus -d ${chip})
+    add_driver_test(corpus/${chip}/all tests.drivers.corpus -d ${chip} ${corpus})
     add_test(NAME kernels/${chip} COMMAND cruller exec -d ${chip} -- $<TARGET_FILE:measure> -s8 -r0)
     set_tests_properties(corpus/${chip}/all PROPERTIES FIXTURES_REQUIRED corpus)
     list(APPEND long_tests programs/${chip}/generated llvm/${chip}/all llvm-binaries/${chip}/all

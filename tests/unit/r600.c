@@ -58,8 +58,14 @@ static void every_field_of_a_flow_word_survives(void **state)
 
 /* Rules */
 
-#define GPR(number, channel) {number, channel}
-#define CONSTANT(number) {SRC_CONSTANTS + (number)}
+#define GPR(number, channel) \
+    {                        \
+        number, channel      \
+    }
+#define CONSTANT(number)         \
+    {                            \
+        SRC_CONSTANTS + (number) \
+    }
 
 typedef struct Breach {
     const char *chip, *complaint;
@@ -103,7 +109,8 @@ static void check_breaches(Job *job, void *context)
         R600Code code = {r600_find_chip(breach->chip)};
         VEC_PUSH(&job->arena, code.cf, {CF_ALU, .locks = {{.lines = 1}}, .length = 1});
         VEC_PUSH(&job->arena, code.bundles, breach->bundle);
-        const char *error = r600_check(&job->arena, &code, (R600Limits){4}).error;
+        R600Verdict verdict = r600_check(&job->arena, &code, (R600Limits){4});
+        const char *error = verdict.error ?: verdict.deviation;
         if (breach->complaint ? !error || !strstr(error, breach->complaint) : error != NULL)
             fail_msg("row %td: %s", breach - breaches, error ?: "accepted");
     }
@@ -134,8 +141,9 @@ static const char reader[] = "kernel void k(global int *p, global int *q) {\n"
 
 static Bytes compile(Job *job, const char *chip, const char *text)
 {
-    return compiler_build(job, &(CompileRequest){target_find(chip), &(BuildOptions){0},
-                                                 {"k.cl", text, strlen(text)}});
+    SourceText source = {"k.cl", text, strlen(text)};
+    BuildOptions options = {0};
+    return compiler_build(job, &(CompileRequest){target_find(chip), &options, source});
 }
 
 static Launch run(Job *job, R600Object *object, Status expected, int size)
@@ -147,7 +155,10 @@ static Launch run(Job *job, R600Object *object, Status expected, int size)
     UntypedArg untyped[3] = {{8, ARG_POINTER, SPACE_GLOBAL, buffers[0]},
                              {8, ARG_POINTER, SPACE_GLOBAL, buffers[1]}};
     LaunchArg values[] = {{untyped}, {untyped + 1}, {untyped + 2}};
-    Launch launch = {1, {0}, {WORK_ITEMS, 1, 1}, {WORK_ITEMS, 1, 1},
+    Launch launch = {1,
+                     {0},
+                     {WORK_ITEMS, 1, 1},
+                     {WORK_ITEMS, 1, 1},
                      .args = object->is_foreign ? values : buffers};
     assert_int_equal(r600_sim_launch(r600_sim_load(job, object), 0, &launch), expected);
     if (expected == STATUS_OK)
@@ -191,7 +202,8 @@ static void check_strictness(Job *job, void *context)
     object = r600_elf_read(job, binary.data, binary.size);
     R600Code code = r600_kernel_code(job, object, object->kernels.data);
     code.chip = r600_find_chip("cayman");
-    assert_non_null(strstr(r600_check(&job->arena, &code, (R600Limits){100, 100}).deviation, "unsafe"));
+    assert_non_null(
+        strstr(r600_check(&job->arena, &code, (R600Limits){100, 100}).deviation, "unsafe"));
 }
 
 static void the_simulator_is_strict(void **state)

@@ -100,10 +100,10 @@ static void check_slot(Checker *c, const R600Bundle *bundle, unsigned slot)
     require(c, !alu->is_relative || c->has_address, "a relative write follows no MOVA");
     const R600Alu *other = &bundle->slots[alu->channel];
     if (slot == SLOT_T && bundle->used >> alu->channel & 1 && r600_writes_gpr(other))
-        require(c,
-                other->gpr != alu->gpr || other->is_relative != alu->is_relative ||
-                    other->predicate != alu->predicate,
-                "two slots write one channel of a register");
+        expect(c,
+               other->gpr != alu->gpr || other->is_relative != alu->is_relative ||
+                   other->predicate != alu->predicate,
+               "two slots write one channel of a register");
 }
 
 static void check_bundle(Checker *c, const R600Bundle *bundle, bool is_last)

@@ -157,6 +157,7 @@ typedef struct R600Cf {
     uint8_t rat, rat_op, rat_index_mode, type, data, index, element_size, mask, burst_count;
     uint16_t array_base, array_size, swizzle;
     bool is_relative, mark;
+    bool has_stray_end; /* LLVM sets Evergreen's bit in Cayman's exports too */
     /* Not encoded: the clause's bundles or fetches in its R600Code. */
     uint32_t first, length;
 } R600Cf;

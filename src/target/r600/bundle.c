@@ -18,7 +18,7 @@ typedef struct Node {
     uint32_t height, num_waits, first_edge;
     uint32_t earliest; /* bundle */
     uint8_t kind;
-    bool is_done;
+    bool is_done, pops; /* the LDS queue */
 } Node;
 
 /* Lists of nodes: those that wait for one, and those that have read a register. */
@@ -52,11 +52,6 @@ typedef struct Bundler {
 static Op *op_at(const Bundler *b, uint32_t node)
 {
     return op_of(b->f, b->nodes[node].ref);
-}
-
-static bool pops_queue(const Op *op)
-{
-    return op->kind == OP_ALU && op->alu.src[0].kind == FROM_SPECIAL;
 }
 
 static bool ends_clause(const Op *op)
@@ -95,14 +90,15 @@ static void add_node(Bundler *b, MachRef ref)
 {
     const Op *op = op_of(b->f, ref);
     uint32_t node = b->end++;
-    b->nodes[node] = (Node){ref, .kind = op->kind};
+    b->nodes[node] = (Node){ref, .kind = op->kind,
+                            .pops = op->kind == OP_ALU && op->alu.src[0].kind == FROM_SPECIAL};
     MACH_EACH_OPERAND (operand, &b->f->mach, ref)
         track(b, &b->trackers[operand->vreg], node, operand->flags & MACH_DEF);
     if (op->memory)
         track(b, &b->memories[op->memory], node, op->kind != OP_FETCH);
     if (op->kind == OP_FETCH && op->fetch.resource == RESOURCE_RETURNS)
         track(b, &b->memories[op->memory], node, true);
-    if (pops_queue(op))
+    if (b->nodes[node].pops)
         add_edge(b, b->memories[MEMORY_LOCAL].writer, node, false);
 }
 
@@ -123,11 +119,13 @@ static void find_heights(Bundler *b)
 
 /* The ready list */
 
-/* The LDS queue is emptied at once, so that no clause ends with a result in it. */
-static uint64_t urgency(const Bundler *b, uint32_t node)
+/* The LDS queue is emptied at once, so that no clause ends with a result in it. A write would end
+ * the clause, so it lets arithmetic go first. */
+static uint64_t urgency(const Bundler *b, uint32_t index)
 {
-    return (uint64_t)(pops_queue(op_at(b, node)) ? UINT32_MAX : b->nodes[node].height) << 32 |
-           ~node;
+    const Node *node = &b->nodes[index];
+    uint32_t height = node->kind == OP_WRITE ? node->height & -FETCH_HEIGHT : node->height;
+    return (uint64_t)(node->pops ? UINT32_MAX : height) << 32 | ~index;
 }
 
 static void offer(Bundler *b, uint32_t node)
@@ -153,7 +151,7 @@ static void slide_window(Bundler *b)
 
 static bool is_eligible(const Bundler *b, uint32_t node)
 {
-    return node < b->oldest + SHORT_WINDOW || pops_queue(op_at(b, node)) ||
+    return node < b->oldest + SHORT_WINDOW || b->nodes[node].pops ||
            b->load[0] + b->load[1] + b->load[2] + b->load[3] < b->easy_load;
 }
 
@@ -285,7 +283,7 @@ static bool may_join(const Bundler *b, uint32_t node)
 
 static void make_bundle(Bundler *b)
 {
-    bool is_queued = b->ready.len && pops_queue(op_at(b, VEC_LAST(b->ready)));
+    bool is_queued = b->ready.len && b->nodes[VEC_LAST(b->ready)].pops;
     if (b->clause_slots + (is_queued ? 1 : 2) * MAX_BUNDLE_SLOTS > R600_MAX_CLAUSE_SLOTS)
         b->clause_slots = 0;
     OpenBundle bundle = {b->f->chip};

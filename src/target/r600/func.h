@@ -74,6 +74,7 @@ typedef struct Op {
 
 typedef struct Home {
     uint32_t group; /* those with the same number share a GPR; 0 is none */
+    uint32_t depth; /* see depth_of */
     uint8_t fixed_channel, channel, gpr;
     bool has_fixed_gpr, is_spill_temporary, is_spilled;
 } Home;

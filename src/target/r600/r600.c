@@ -42,6 +42,7 @@ static void compile_kernel(IrModule *module, IrFunc *fn, const IrEnv *env, const
     R600Kernel kernel = {*fn->kernel, .scratch_elements = memory->frame_bytes / 4};
     kernel.info.local_bytes = r600_has_compute(chip) ? memory->local_bytes : 0;
     kernel.info.private_bytes = memory->frame_bytes;
+    kernel.info.uses_printf = memory->sysvals >> SYSVAL_PRINTF_BUFFER & 1;
     opt_dce(module, fn, env);
     opt_pass_done(module, fn, "lowered");
     r600_prepare(module, fn, env, chip, &kernel);

@@ -195,7 +195,7 @@ static void spill_operands(Func *f, MachRef ref, Vreg *slots)
         Vreg temporary = mach_operands(mach, ref)[i].vreg = r600_new_vreg(f, home.channel);
         f->homes.data[temporary] =
             (Home){home.group && !is_alu ? first_group + (old.role == ROLE_ADDRESS) : 0,
-                   home.channel, .is_spill_temporary = true};
+                   .fixed_channel = home.channel, .is_spill_temporary = true};
         f->num_groups = first_group + 1;
         bool reads = old.flags & MACH_USE;
         f->homes.data[temporary].has_fixed_gpr = home.has_fixed_gpr && !reads;

@@ -22,6 +22,7 @@ Src r600_alu(Selector *s, R600AluOp op, Src a, Src b, Src c)
 {
     Vreg dst = r600_new_vreg(s->f, ANY_CHANNEL);
     r600_alu_to(s, dst, op, a, b, c);
+    s->f->homes.data[dst].depth = 1 + MAX(MAX(depth_of(s, a), depth_of(s, b)), depth_of(s, c));
     return reg(dst);
 }
 
@@ -35,7 +36,7 @@ void r600_define(Selector *s, Value v, Src src, bool is_clean)
 {
     Selected *value = &s->values[v];
     unsigned bits = ir_type_bits(inst_of(s, v)->type);
-    *value = (Selected){src, {src, src}};
+    value->src = value->extended[0] = value->extended[1] = src;
     if (bits != 8 && bits != 16)
         return;
     uint32_t mask = (uint32_t)low_mask(bits);
@@ -278,6 +279,10 @@ void r600_select(Func *f)
     mach_init(&f->mach, arena, f->fn->num_insts);
     VEC_RESERVE(arena, f->ops, f->fn->num_insts + 16);
     f->mach.num_labels = f->fn->num_insts;
+    s.uses = NEW_ARRAY(arena, uint32_t, f->fn->num_insts);
+    for (const IrInst *inst = f->fn->insts; inst < f->fn->insts + f->fn->num_insts; inst++)
+        for (uint32_t i = 0; i < inst->num_args; i++)
+            s.uses[ir_args(f->fn, inst)[i]]++;
     select_entry(&s);
     r600_begin_memory(&s);
     Vreg mark = plan.has_marks ? unary(&s, ALU_MOV, imm(UNMARKED)).value : 0;

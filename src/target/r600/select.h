@@ -10,6 +10,7 @@
 typedef struct Selected {
     Src src;
     Src extended[2]; /* with zeroes and with its sign */
+    Src terms[2];    /* if it was selected as a plain associative operation */
 } Selected;
 
 typedef struct Selector {
@@ -21,7 +22,7 @@ typedef struct Selector {
     Vreg first_of_run;   /* registers from here on were made since the last control flow */
     Src return_slot;
     bool *is_written; /* by surface */
-    bool *is_used;    /* by value */
+    uint32_t *uses;   /* by value */
     /* On R600. */
     Vreg outputs[R600_MAX_OUTPUTS][NUM_CHANNELS], has_output;
 } Selector;
@@ -72,6 +73,13 @@ static inline Src src_of(const Selector *s, Value v)
 static inline Src extended(const Selector *s, Value v, bool is_signed)
 {
     return s->values[v].extended[is_signed];
+}
+
+/* How many operations of this run must follow one another to make it. */
+static inline uint32_t depth_of(const Selector *s, Src src)
+{
+    return src.kind == FROM_VREG && src.value >= s->first_of_run ? s->f->homes.data[src.value].depth
+                                                                 : 0;
 }
 
 static inline Src unary(Selector *s, R600AluOp op, Src a)

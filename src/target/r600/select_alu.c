@@ -226,8 +226,30 @@ static bool is_short_product(const Selector *s, Value v, Src factors[2])
     return true;
 }
 
-static Src select_add(Selector *s, const IrInst *inst)
+/* Turns (a + b) + c about, so that the term that is ready last is added last. */
+static Src select_associative(Selector *s, Value v, R600AluOp op)
 {
+    const IrInst *inst = inst_of(s, v);
+    bool first_is_later =
+        depth_of(s, src_of(s, inst->args[0])) > depth_of(s, src_of(s, inst->args[1]));
+    Value later = inst->args[!first_is_later];
+    const Src *inner = s->values[later].terms;
+    Src late = src_of(s, later), early = src_of(s, inst->args[first_is_later]);
+    if (inst_of(s, later)->op == inst->op && s->uses[later] == 1 && inner->kind) {
+        bool deeper = depth_of(s, inner[1]) > depth_of(s, inner[0]);
+        if (MAX(depth_of(s, inner[!deeper]), depth_of(s, early)) < depth_of(s, inner[deeper])) {
+            late = inner[deeper];
+            early = binary(s, op, inner[!deeper], early);
+        }
+    }
+    s->values[v].terms[0] = late;
+    s->values[v].terms[1] = early;
+    return binary(s, op, late, early);
+}
+
+static Src select_add(Selector *s, Value v)
+{
+    const IrInst *inst = inst_of(s, v);
     for (unsigned i = inst->op == IR_ISUB; i < 2; i++) {
         const IrInst *term = inst_of(s, inst->args[i]);
         Src other = src_of(s, inst->args[!i]), factors[2];
@@ -238,8 +260,9 @@ static Src select_add(Selector *s, const IrInst *inst)
             return binary(s, inst->op == IR_IADD ? ALU_SUB_INT : ALU_ADD_INT, other,
                           src_of(s, term->args[0]));
     }
-    return binary(s, inst->op == IR_IADD ? ALU_ADD_INT : ALU_SUB_INT, src_of(s, inst->args[0]),
-                  src_of(s, inst->args[1]));
+    return inst->op == IR_IADD
+               ? select_associative(s, v, ALU_ADD_INT)
+               : binary(s, ALU_SUB_INT, src_of(s, inst->args[0]), src_of(s, inst->args[1]));
 }
 
 /* Gives the operand of a commutative operation that is beside `known`, or NO_VALUE. */
@@ -292,19 +315,19 @@ static Src select_and(Selector *s, Value x, Value y)
     return NO_SRC;
 }
 
-static Src select_logic(Selector *s, const IrInst *inst)
+static Src select_logic(Selector *s, Value v)
 {
+    const IrInst *inst = inst_of(s, v);
     for (unsigned i = 0; s->has_bit_fields && i < 2; i++) {
         Value x = inst->args[i], y = inst->args[!i];
         Src fused = inst->op == IR_AND ? select_and(s, x, y) : select_merge(s, inst->op, x, y);
         if (fused.kind)
             return fused;
     }
-    return binary(s,
-                  inst->op == IR_AND  ? ALU_AND_INT
-                  : inst->op == IR_OR ? ALU_OR_INT
-                                      : ALU_XOR_INT,
-                  src_of(s, inst->args[0]), src_of(s, inst->args[1]));
+    return select_associative(s, v,
+                              inst->op == IR_AND  ? ALU_AND_INT
+                              : inst->op == IR_OR ? ALU_OR_INT
+                                                  : ALU_XOR_INT);
 }
 
 /* Before Evergreen a count is not taken modulo 32. */
@@ -345,10 +368,10 @@ static Src select_integer(Selector *s, Value v)
     bool is_signed = inst->op == IR_SMIN || inst->op == IR_SMAX;
     switch (inst->op) {
     case IR_IADD:
-    case IR_ISUB: return select_add(s, inst);
+    case IR_ISUB: return select_add(s, v);
     case IR_AND:
     case IR_OR:
-    case IR_XOR: return select_logic(s, inst);
+    case IR_XOR: return select_logic(s, v);
     case IR_IMUL:
         return is_short_product(s, v, factors)
                    ? binary(s, ALU_MUL_UINT24, factors[0], factors[1])

@@ -297,7 +297,7 @@ static void select_atomic(Selector *s, Value v)
         [ATOMIC_CMPXCHG] = {RAT_ATOMIC_CMPXCHG_INT, ALU_LDS_CMPST},
     };
     const IrInst *inst = inst_of(s, v);
-    bool compares = inst->flags == ATOMIC_CMPXCHG, returns = s->is_used[v];
+    bool compares = inst->flags == ATOMIC_CMPXCHG, returns = s->uses[v];
     Src address = src_of(s, inst->args[0]), value = src_of(s, inst->args[1]);
     Src expected = compares ? src_of(s, inst->args[2]) : NO_SRC;
     if (access_surface(inst) == SURFACE_LOCAL) {
@@ -464,14 +464,11 @@ void r600_begin_memory(Selector *s)
 {
     Func *f = s->f;
     s->is_written = NEW_ARRAY(f->mach.arena, bool, SURFACE_BUFFER + s->fn->kernel->num_args);
-    s->is_used = NEW_ARRAY(f->mach.arena, bool, s->fn->num_insts);
     for (const IrInst *inst = s->fn->insts; inst < s->fn->insts + s->fn->num_insts; inst++) {
         if (inst->op == IR_STORE || inst->op == IR_ATOMIC)
             s->is_written[access_surface(inst)] = true;
         if (inst->op == IR_ATOMIC && !s->return_slot.kind)
             s->return_slot = find_return_slot(s);
-        for (uint32_t i = 0; i < inst->num_args; i++)
-            s->is_used[ir_args(s->fn, inst)[i]] = true;
     }
     for (uint32_t output = 0; output < f->kernel->num_outputs; output++) {
         f->num_groups++;
