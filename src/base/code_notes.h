@@ -28,7 +28,8 @@ struct CodeNotes {
     VEC(KernelNotes) kernels;
 };
 
-/* A line of a listing. A label has the offset of the instruction that follows it. */
+/* A line of a listing. A label, or any other that is no instruction, has the offset of what follows
+ * it. */
 typedef struct CodeRow {
     uint32_t offset;
     bool is_label;
@@ -38,10 +39,10 @@ typedef struct CodeRow {
 typedef VEC(CodeRow) CodeRows;
 
 /* Tells which code a profile is of: its 32-bit FNV-1a hash. */
-static inline uint32_t code_identity(const uint8_t *code, size_t size)
+static inline uint32_t code_identity(const void *code, size_t size)
 {
     uint32_t hash = 2166136261u;
     for (size_t i = 0; i < size; i++)
-        hash = (hash ^ code[i]) * 16777619u;
+        hash = (hash ^ ((const uint8_t *)code)[i]) * 16777619u;
     return hash;
 }

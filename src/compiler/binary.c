@@ -89,9 +89,7 @@ KernelStats *compiler_stats(Job *job, Bytes binary, uint32_t *count)
 
 KernelCode *compiler_list(Job *job, Bytes binary)
 {
-    const Backend *backend = require_backend(job, binary);
-    CHECK(job, backend->list);
-    return backend->list(job, binary);
+    return require_backend(job, binary)->list(job, binary);
 }
 
 Executable *executable_load(Job *job, const Target *target, Bytes binary)

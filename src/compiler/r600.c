@@ -1,6 +1,7 @@
 /* AMD TeraScale GPUs: target/r600 writes ELF objects, and sim/r600 runs those and LLVM's. */
 #include "target/r600/r600.h"
 #include "compiler/backend.h"
+#include "object/r600_text.h"
 #include "sim/r600/sim.h"
 
 static size_t describe(Target *targets, size_t room)
@@ -40,16 +41,31 @@ static const void *binary_model(Job *job, Bytes binary)
 
 static void disassemble(Job *job, Bytes binary, const char *name, Buffer *out)
 {
+    r600_object_list(job, r600_elf_read(job, binary.data, binary.size), name, out);
+}
+
+static void assemble(Scanner *listing, const Target *target, Buffer *binary)
+{
+    r600_elf_write(binary, r600_object_assemble(listing, target->model));
+}
+
+static KernelCode *list_kernels(Job *job, Bytes binary)
+{
     const R600Object *object = r600_elf_read(job, binary.data, binary.size);
-    VEC_EACH (kernel, object->kernels) {
-        if (name && strcmp(name, kernel->info.name) != 0)
-            continue;
+    KernelCode *codes = NEW_ARRAY(&job->arena, KernelCode, object->kernels.len);
+    for (uint32_t i = 0; i < object->kernels.len; i++) {
+        const R600Kernel *kernel = &object->kernels.data[i];
         R600Code code = r600_kernel_code(job, object, kernel);
-        buffer_printf(out, "%s%s: ; %s, %u GPRs, stack size %u\n", out->len ? "\n" : "",
-                      kernel->info.name, object->chip->name, kernel->limits.num_gprs,
-                      kernel->limits.stack_entries);
-        r600_print(&code, out);
+        R600Lines lines = r600_lines(&job->arena, &code);
+        VEC_EACH (line, lines) {
+            Buffer text = {&job->arena};
+            r600_print_line(line, &text);
+            VEC_PUSH(&job->arena, codes[i].rows,
+                     {line->address * SLOT_BYTES, line->kind > LINE_ALU, text.data});
+        }
+        codes[i].identity = code_identity(object->text.data + kernel->start, kernel->size);
     }
+    return codes;
 }
 
 /* An instruction is an ALU bundle, and a send is a fetch or a write. */
@@ -115,7 +131,9 @@ const Backend r600_backend = {
     .recognises = recognises,
     .binary_model = binary_model,
     .disassemble = disassemble,
+    .assemble = assemble,
     .stats = stats,
+    .list = list_kernels,
     .load = load,
     .launch = launch,
 };

@@ -3,6 +3,7 @@
 
 #include <elf.h>
 
+#include "base/scanner.h"
 #include "object/r600_elf.h"
 
 #define CONFIG_SECTION ".AMDGPU.config"
@@ -27,3 +28,7 @@ enum {
 /* The reader has the text and the kernels' symbols already. */
 void r600_note_read(Job *job, R600Object *object, const uint8_t *bytes, size_t size);
 void r600_note_write(Buffer *out, R600Object *object);
+
+/* A kernel's part of the note as directives. The second reads them if they are next. */
+void r600_note_list(Buffer *out, R600Kernel *kernel);
+void r600_note_scan(Scanner *s, R600Kernel *kernel);

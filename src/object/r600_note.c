@@ -1,5 +1,5 @@
 /* The layout of arguments, and the note that describes them. One walk both writes and reads the
- * note, which is dwords, and byte strings after their lengths. */
+ * note, which is dwords, and byte strings after their lengths; or in a listing, NAME=VALUE. */
 #include "object/r600_format.h"
 
 R600ArgPlace *r600_place_args(Arena *arena, const KernelArg *args, uint32_t count)
@@ -33,7 +33,40 @@ typedef struct Note {
     Buffer *out; /* NULL when reading */
     const uint8_t *next;
     size_t left;
+    bool is_text;
+    Scanner *scanner; /* when reading text */
 } Note;
+
+#define DESCRIBE "//.describe"
+
+static _Noreturn void refuse(const Note *n, const char *problem)
+{
+    if (n->scanner)
+        scan_fail(n->scanner, "%s", problem);
+    MALFORMED(n->job, "%s", problem);
+}
+
+static void pass_line_end(Note *n)
+{
+    if (n->scanner) {
+        scan_next_line(n->scanner);
+        scan_expect(n->scanner, DESCRIBE);
+    } else if (n->is_text) {
+        buffer_puts(n->out, "\n" DESCRIBE);
+    }
+}
+
+/* `place` is C, such as "arg->size". */
+static void pass_name(Note *n, const char *place)
+{
+    const char *name = strrchr(place, '>') + 1;
+    if (!n->scanner) {
+        buffer_printf(n->out, " %s=", name);
+        return;
+    }
+    scan_expect(n->scanner, name);
+    scan_expect(n->scanner, "=");
+}
 
 static void *pass_bytes(Note *n, const void *data, size_t size)
 {
@@ -42,33 +75,54 @@ static void *pass_bytes(Note *n, const void *data, size_t size)
         return (void *)data;
     }
     if (size > n->left)
-        MALFORMED(n->job, "its note ends early");
+        refuse(n, "its note ends early");
     char *copy = memcpy(arena_zalloc(&n->job->arena, size + 1), n->next, size);
     n->next += size;
     n->left -= size;
     return copy;
 }
 
-static uint32_t pass_number(Note *n, uint32_t value, size_t greatest)
+static uint32_t pass_number(Note *n, const char *place, uint32_t value, size_t greatest)
 {
-    memmove(&value, pass_bytes(n, &value, sizeof value), sizeof value);
+    if (n->is_text)
+        pass_name(n, place);
+    if (n->scanner)
+        return (uint32_t)scan_number(n->scanner, greatest);
+    if (n->is_text)
+        buffer_printf(n->out, "%u", value);
+    else
+        memmove(&value, pass_bytes(n, &value, sizeof value), sizeof value);
     if (!n->out && value > greatest)
-        MALFORMED(n->job, "its note has a number out of range");
+        refuse(n, "its note has a number out of range");
     return value;
 }
 
-#define PASS(place, greatest) ((place) = (__typeof__(place))pass_number(n, place, greatest))
+#define PASS(place, greatest) ((place) = (__typeof__(place))pass_number(n, #place, place, greatest))
 
-static void pass_text(Note *n, const char **text)
+static const char *pass_text(Note *n, const char *place, const char *known)
 {
-    const char *known = *text ?: "";
-    *text = pass_bytes(n, known, pass_number(n, (uint32_t)strlen(known), n->left));
+    if (!n->is_text)
+        return pass_bytes(n, known, pass_number(n, place, (uint32_t)strlen(known), n->left));
+    pass_name(n, place);
+    Scanner *s = n->scanner;
+    if (!s) {
+        buffer_printf(n->out, "\"%.*s\"", (int)strcspn(known, "\"\n"), known);
+        return known;
+    }
+    scan_expect(s, "\"");
+    const char *text = arena_strndup(&n->job->arena, s->at, strcspn(s->at, "\"\n"));
+    s->at += strlen(text);
+    scan_expect(s, "\"");
+    return text;
 }
+
+#define PASS_TEXT(place) ((place) = pass_text(n, #place, (place) ?: ""))
 
 static void pass_arg(Note *n, KernelArg *arg)
 {
-    pass_text(n, &arg->name);
-    pass_text(n, &arg->type_name);
+    pass_line_end(n);
+    PASS_TEXT(arg->name);
+    PASS_TEXT(arg->type_name);
     PASS(arg->kind, ARG_SAMPLER);
     PASS(arg->space, SPACE_GENERIC);
     PASS(arg->access, ACCESS_READ_WRITE);
@@ -77,7 +131,7 @@ static void pass_arg(Note *n, KernelArg *arg)
     PASS(arg->size, R600_MAX_ARGUMENT_BYTES);
     PASS(arg->align, INT32_MAX);
     if (arg->align & (arg->align - 1))
-        MALFORMED(n->job, "an alignment is not a power of two");
+        refuse(n, "an alignment is not a power of two");
 }
 
 static bool is_arg_of_kind(const KernelInfo *info, uint32_t index, ArgKind kind)
@@ -89,9 +143,11 @@ static bool is_arg_of_kind(const KernelInfo *info, uint32_t index, ArgKind kind)
 static void pass_kernel(Note *n, R600Kernel *kernel)
 {
     KernelInfo *info = &kernel->info;
-    pass_text(n, &info->attributes);
-    for (unsigned i = 0; i < 3; i++)
-        PASS(info->required_group_size[i], UINT32_MAX);
+    PASS_TEXT(info->attributes);
+    PASS(info->required_group_size[0], UINT32_MAX);
+    PASS(info->required_group_size[1], UINT32_MAX);
+    PASS(info->required_group_size[2], UINT32_MAX);
+    pass_line_end(n);
     PASS(info->private_bytes, UINT32_MAX);
     PASS(info->uses_printf, 1);
     PASS(kernel->scratch_elements, R600_MAX_SCRATCH_ELEMENTS);
@@ -101,17 +157,18 @@ static void pass_kernel(Note *n, R600Kernel *kernel)
         info->args = NEW_ARRAY(&n->job->arena, KernelArg, info->num_args);
     for (uint32_t i = 0; i < info->num_args; i++)
         pass_arg(n, &info->args[i]);
+    pass_line_end(n);
     PASS(kernel->num_samplers, R600_MAX_SAMPLERS);
     for (R600Sampler *it = kernel->samplers; it < kernel->samplers + kernel->num_samplers; it++) {
         PASS(it->bits, UINT32_MAX);
         if (PASS(it->arg, UINT32_MAX) && !is_arg_of_kind(info, it->arg - 1, ARG_SAMPLER))
-            MALFORMED(n->job, "a sampler's argument is not one");
+            refuse(n, "a sampler's argument is not one");
     }
     PASS(kernel->num_outputs, R600_MAX_OUTPUTS);
     for (R600Output *it = kernel->outputs; it < kernel->outputs + kernel->num_outputs; it++) {
         PASS(it->bytes, 4 * NUM_CHANNELS);
         if (!is_arg_of_kind(info, PASS(it->arg, UINT32_MAX), ARG_POINTER))
-            MALFORMED(n->job, "an output is not a buffer");
+            refuse(n, "an output is not a buffer");
     }
 }
 
@@ -128,7 +185,7 @@ static void pass_object(Note *n, R600Object *object)
         PASS(pointer->target, R600_VARIABLES);
         uint32_t size = pointer->holder ? object->variables.len : object->constant_bytes;
         if ((uint64_t)PASS(pointer->offset, UINT32_MAX) + 4 > size)
-            MALFORMED(n->job, "a pointer lies outside its data");
+            refuse(n, "a pointer lies outside its data");
     }
     VEC_EACH (kernel, object->kernels)
         pass_kernel(n, kernel);
@@ -142,4 +199,17 @@ void r600_note_read(Job *job, R600Object *object, const uint8_t *bytes, size_t s
 void r600_note_write(Buffer *out, R600Object *object)
 {
     pass_object(&(Note){out->arena->job, out}, object);
+}
+
+void r600_note_list(Buffer *out, R600Kernel *kernel)
+{
+    buffer_puts(out, DESCRIBE);
+    pass_kernel(&(Note){out->arena->job, out, .is_text = true}, kernel);
+    buffer_putc(out, '\n');
+}
+
+void r600_note_scan(Scanner *s, R600Kernel *kernel)
+{
+    if (scan_take_word(s, DESCRIBE))
+        pass_kernel(&(Note){s->job, .left = R600_MAX_ARGUMENT_BYTES, true, s}, kernel);
 }

@@ -76,7 +76,8 @@ void r600_elf_write(Buffer *out, R600Object *object)
                 &object->text);
     put_section(&w, CONFIG, CONFIG_SECTION, (Elf32_Shdr){0, SHT_PROGBITS, .sh_addralign = 1},
                 &config);
-    put_section(&w, NOTE, NOTE_SECTION, (Elf32_Shdr){0, SHT_NOTE, .sh_addralign = 4}, &note);
+    if (!object->is_foreign)
+        put_section(&w, NOTE, NOTE_SECTION, (Elf32_Shdr){0, SHT_NOTE, .sh_addralign = 4}, &note);
     put_section(&w, SYMBOLS, ".symtab",
                 (Elf32_Shdr){0, SHT_SYMTAB, .sh_link = STRINGS, .sh_info = 1, .sh_addralign = 4,
                              .sh_entsize = sizeof(Elf32_Sym)},

@@ -1,9 +1,10 @@
 /* Reads what zebin_list.c writes, after a person has edited it. */
 #include "isa/gen/parse.h"
+#include "object/data_text.h"
 #include "object/zebin_format.h"
 #include "object/zebin_text.h"
 
-enum { MAX_SECTION_BYTES = 1 << 30, ENTRY_ALIGNMENT = 64 };
+enum { ENTRY_ALIGNMENT = 64 };
 
 /* Sets of ZebinSectionKind. */
 enum {
@@ -131,33 +132,16 @@ static void read_relocation(Assembler *a)
     VEC_PUSH(a->arena, part->relocations, relocation);
 }
 
-static void read_numbers(Assembler *a, unsigned bytes)
+static void read_data(Assembler *a)
 {
-    Part *part = current_part(a, DATA, "a .data section");
-    while (scan_peek(a->s)) {
-        uint64_t value = scan_integer(a->s, 8 * bytes);
-        buffer_append(&part->assembly.code, &value, bytes);
+    bool is_zeroes = starts_with(a->directive.at, "//.zeroes");
+    Part *part = current_part(a, is_zeroes ? DATA | ZEROES : DATA, "a .data section");
+    if (is_of(part, ZEROES)) {
+        part->zeroes += (uint32_t)scan_number(a->s, MAX_LISTED_DATA_BYTES - part->zeroes);
+        return;
     }
-}
-
-static void read_bytes(Assembler *a)
-{
-    read_numbers(a, 1);
-}
-
-static void read_dwords(Assembler *a)
-{
-    read_numbers(a, 4);
-}
-
-static void read_zeroes(Assembler *a)
-{
-    Part *part = current_part(a, DATA | ZEROES, "a .data or .bss section");
-    uint64_t count = scan_number(a->s, MAX_SECTION_BYTES - MIN(size_of(part), MAX_SECTION_BYTES));
-    if (is_of(part, ZEROES))
-        part->zeroes += (uint32_t)count;
-    else
-        buffer_extend(&part->assembly.code, count);
+    *a->s = a->directive;
+    data_text_read(a->s, &part->assembly.code);
 }
 
 static void read_options(Assembler *a)
@@ -180,8 +164,8 @@ static bool read_directive(Assembler *a)
         void (*read)(Assembler *a);
     } directives[] = {
         {"//.kernel", read_kernel},       {"//.section", read_section}, {"//.entry", read_entry},
-        {"//.symbol", read_symbol},       {"//.extern", read_extern},   {"//.bytes", read_bytes},
-        {"//.relocate", read_relocation}, {"//.dwords", read_dwords},   {"//.zeroes", read_zeroes},
+        {"//.symbol", read_symbol},       {"//.extern", read_extern},   {"//.bytes", read_data},
+        {"//.relocate", read_relocation}, {"//.dwords", read_data},   {"//.zeroes", read_data},
         {"//.options", read_options},     {"//.info", read_info},
     };
     a->directive = scan_place(a->s);

@@ -4,10 +4,9 @@
 #include <yaml.h>
 
 #include "isa/gen/inst.h"
+#include "object/data_text.h"
 #include "object/zebin_format.h"
 #include "object/zebin_text.h"
-
-enum { LINE_BYTES = 32 };
 
 typedef struct Directive {
     uint32_t offset, order;
@@ -81,22 +80,8 @@ static void list_data(Lister *l, const ZebinSection *section)
     add_relocations(l, section);
     for (uint32_t offset = 0, length; offset < section->size; offset += length) {
         put_directives(l, offset);
-        uint32_t room = MIN(next_directive(l), section->size) - offset;
-        for (length = section->data ? 0 : room; length < room && !section->data[offset + length];)
-            length++;
-        if (length == room || length >= LINE_BYTES) {
-            length = length == room ? room : length / 4 * 4;
-            buffer_printf(l->out, "//.zeroes %u\n", length);
-            continue;
-        }
-        unsigned unit = room < 4 ? 1 : 4;
-        length = MIN(room, LINE_BYTES) / unit * unit;
-        buffer_puts(l->out, unit == 1 ? "//.bytes" : "//.dwords");
-        for (uint32_t i = 0, value = 0; i < length; i += unit) {
-            memcpy(&value, section->data + offset + i, unit);
-            buffer_printf(l->out, " 0x%0*x", 2 * unit, value);
-        }
-        buffer_putc(l->out, '\n');
+        length = MIN(next_directive(l), section->size) - offset;
+        data_text_write(l->out, section->data ? section->data + offset : NULL, length);
     }
 }
 

@@ -5,6 +5,7 @@ from tests.command.case import CRULLER, CommandCase
 from tests.drivers.listing import reassembly_fault
 
 INTEL = "ivb hsw bdw skl icllp tgllp dg2 pvc bmg".split()
+TERASCALE = "r600 rv770 cedar cypress cayman".split()
 # A loop, a table behind a relocation, and a number to edit.
 STEPS = """constant int table[] = {1000, 2000, 3000, 4000};
 kernel void steps(global int *out, int n)
@@ -42,7 +43,7 @@ class Assembler(CommandCase):
         return edited
 
     def test_an_edit_changes_the_result(self) -> None:
-        for device in INTEL:
+        for device in INTEL + TERASCALE:
             with self.subTest(device):
                 self.cruller(f"compile steps.cl -d {device}")
                 self.assertEqual(reassembly_fault(self.folder / "steps.bin"), "")
@@ -59,6 +60,34 @@ class Assembler(CommandCase):
                 renamed = self.edit(padded, r"\bL(\d+)", r"place_\1")
                 table = self.edit(renamed, "0x000003e8", "-5")
                 self.assertEqual(self.run_listing(table), steps(12345, first=-5))
+
+    def test_terascale_clauses_and_jumps_follow_the_code(self) -> None:
+        for device in TERASCALE:
+            with self.subTest(device):
+                listing = self.cruller(f"compile steps.cl -d {device} -S")
+                padded = self.edit(listing, r"^(steps:|\tALU clause).*", r"\g<0>\nNOP")
+                table = self.edit(padded, "0x000003e8", "-5")
+                self.assertEqual(self.run_listing(table), steps(12345, first=-5))
+
+    def test_terascale_errors_have_places(self) -> None:
+        head = ("//.device rv770\nk: ; rv770, 2 GPRs, stack size 0\n"
+                "ALU 0, @a\nCF_END\nALU clause starting at a:\n")
+        self.write("good.s", head + "MOV * T0.X, literal.x\n1.5")
+        self.cruller("asm good.s")
+        self.assertIn("1069547520(1.5", self.cruller("disasm good.bin"))
+        for text, message in [
+            ("MVO * T0.X, T1.X", "6:1: error: 'MVO' is not an ALU operation"),
+            ("MOV * T0.Q, T1.X", "6:10: error: expected X, Y, Z or W"),
+            ("BFREV_INT * T0.X, T1.X", "6:1: error: rv770 has no such instruction"),
+            ("MULADD * T0.X, |T1.X|, 1.0, 0.5", "6:1: error: on rv770, this instruction's src[0]"),
+            ("MOV * T0.X, T1.X //.set colour=1", "6:25: error: the instruction has no such field"),
+            ("MOV T0.Y, 0.0\nMOV * T0.X, 0.0", "7:1: error: the operation's slot is taken"),
+            ("MOV * T0.X, literal.x\nNOP", "7:1: error: the bundle before this lacks its literals"),
+            ("MOV * T9.X, 0.0", "2:1: error: this kernel breaks a rule of the hardware"),
+            ("", "3:9: error: this clause must have from 1 to 128 slots"),
+        ]:
+            self.write("bad.s", head + text)
+            self.refuses("asm bad.s", 1, f"bad.s:{message}")
 
     def test_an_edit_that_has_no_compact_form(self) -> None:
         self.write("steps.cl", STEPS.replace("12345", "77"))

@@ -51,15 +51,16 @@ class Report(CommandCase):
         self.assertEqual({row[PLACE] for row in plain}, {0})
 
     def test_counts_by_line(self) -> None:
-        for device in "skl", "dg2":
+        for device in "skl", "dg2", "cypress":
             with self.subTest(device):
                 self.cruller(RUN_BRANCHY, device)
                 self.cruller(RUN_BRANCHY, device)
                 kernel, = self.report(f"branchy.cl -d {device} --profile counts.jsonl")["kernels"]
                 rows = instructions(kernel)
                 self.assertEqual(kernel["profile"]["launches"], 2)
-                self.assertEqual(sum(row[EXECUTIONS] for row in rows),
-                                 kernel["profile"]["instructions"])
+                if device != "cypress":  # which counts bundles
+                    self.assertEqual(sum(row[EXECUTIONS] for row in rows),
+                                     kernel["profile"]["instructions"])
                 loads = [row for row in rows if row[PLACE] == 6 and row[BYTES]]
                 self.assertEqual(sum(row[BYTES] for row in loads), 2 * 16 * 10 * 4)
                 self.assertEqual(sum(row[BYTES] for row in rows if row[PLACE] == 7), 2 * 64 * 4)

@@ -36,8 +36,9 @@ const SOURCE_TOKENS = new RegExp([
 ].map((part) => part.source).join("|"), "g");
 const OPERAND_TOKENS =
   /(?<detail><[\d;,]+>|:[a-z]+|\(\d+\|M\d+\)|\{.*?\})|(?<number>(?<![\w.])-?\d[\w.+-]*)/g;
-const MEMORY = /^send|gather|scatter|^(VTX|TEX|MEM|LDS)_/;
-const JUMP = /^(j\w+|goto|if|else|endif|while|break|cont|call\w?|ret)\b/i;
+const MEMORY = /^send|gather|scatter|^(VTX|TEX|MEM|LDS|READ)_|^EXPORT/;
+const JUMP = /^(j\w+|goto|if|else|endif|while|break|cont|call\w?|ret|\w*loop\w*)\b/i;
+const TARGET = /.* (?<label>L\d+)|^j\w+ (?<offset>0x\w+)|^[A-Z].* @(?<slot>\d+)/;
 
 const view = { metric: METRICS[0], place: 0, source: null, code: [], panes: [], active: null };
 const isOfChosenLine = (row) => row.place > 0 && row.place === view.place;
@@ -184,11 +185,11 @@ class CodePane extends List {
     this.seek(1, (i) => this.hottestRow && view.metric.heat(this.rows[i]) === this.hottestRow);
   }
 
-  // The last operand is a label, or in x86 code an offset.
+  // Intel code jumps to labels, x86 code to offsets, and TeraScale code to 8-byte slots.
   follow() {
-    const { text } = this.rows[this.cursor], target = text.match(/(L\d+|(?<=^j\w+ )0x\w+)/g)?.pop();
-    this.seek(1, (i) => this.rows[i].isLabel ? this.rows[i].text === `${target}:`
-                                             : this.rows[i].offset === Number(target));
+    const { label, offset, slot } = this.rows[this.cursor].text.match(TARGET)?.groups ?? {};
+    this.seek(1, (i) => this.rows[i].isLabel ? this.rows[i].text === `${label}:`
+                                             : this.rows[i].offset === Number(offset ?? 8 * slot));
   }
 }
 

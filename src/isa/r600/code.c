@@ -35,6 +35,20 @@ static _Noreturn void refuse_word(const Decoder *d, size_t address, uint64_t wor
                         word, d->code.chip->name));
 }
 
+bool r600_add_to_bundle(const R600Chip *chip, R600Bundle *bundle, R600Alu alu)
+{
+    bool is_trans = r600_slots(chip, alu.op) == SLOTS_T || bundle->used >> alu.channel & 1;
+    unsigned slot = is_trans ? SLOT_T : alu.channel;
+    if (bundle->used >> slot || (is_trans && !r600_has_trans_slot(chip)))
+        return false;
+    bundle->used |= (uint8_t)(1 << slot);
+    bundle->slots[slot] = alu;
+    for (unsigned i = 0; i < r600_alu_ops[alu.op].num_srcs; i++)
+        if (alu.src[i].select == SRC_LITERAL && alu.src[i].channel >= bundle->num_literals)
+            bundle->num_literals = (alu.src[i].channel | 1) + 1;
+    return true;
+}
+
 /* Returns the address after it. */
 static size_t decode_bundle(Decoder *d, size_t address, R600Bundle *bundle)
 {
@@ -44,15 +58,8 @@ static size_t decode_bundle(Decoder *d, size_t address, R600Bundle *bundle)
         uint64_t word = word_at(d, address);
         if (!r600_decode_alu(chip, word, &alu))
             refuse_word(d, address, word);
-        bool is_trans = r600_slots(chip, alu.op) == SLOTS_T || bundle->used >> alu.channel & 1;
-        unsigned slot = is_trans ? SLOT_T : alu.channel;
-        if (bundle->used >> slot || (is_trans && !r600_has_trans_slot(chip)))
+        if (!r600_add_to_bundle(chip, bundle, alu))
             refuse(d, address, "the operation's slot is taken, or out of order");
-        bundle->used |= (uint8_t)(1 << slot);
-        bundle->slots[slot] = alu;
-        for (unsigned i = 0; i < r600_alu_ops[alu.op].num_srcs; i++)
-            if (alu.src[i].select == SRC_LITERAL && alu.src[i].channel >= bundle->num_literals)
-                bundle->num_literals = (alu.src[i].channel | 1) + 1;
         address++;
     } while (!alu.is_last);
     for (unsigned i = 0; i < bundle->num_literals; i += 2) {
@@ -157,4 +164,39 @@ void r600_encode(R600Code *code, Buffer *out)
         uint64_t word = r600_encode_cf(code->chip, *cf);
         memcpy(out->data + start + at * SLOT_BYTES, &word, sizeof word);
     }
+}
+
+static void add_bundle_lines(Arena *arena, R600Lines *lines, R600Line *line,
+                             const R600Bundle *bundle)
+{
+    EACH_BIT (slot, bundle->used)
+        VEC_PUSH(arena, *lines, {LINE_ALU, line->address++, line->cf, &bundle->slots[slot]});
+    for (unsigned i = 0; i < bundle->num_literals; i += 2)
+        VEC_PUSH(arena, *lines, {LINE_LITERALS, line->address++, line->cf, &bundle->literals[i]});
+}
+
+R600Lines r600_lines(Arena *arena, const R600Code *code)
+{
+    R600Lines lines = {0};
+    VEC_EACH (cf, code->cf)
+        VEC_PUSH(arena, lines, {LINE_CF, lines.len, cf, cf});
+    if (code->cf.len % FETCH_SLOTS)
+        VEC_PUSH(arena, lines, {LINE_PAD, lines.len});
+    for (int is_alu = 0; is_alu < 2; is_alu++) {
+        VEC_EACH (cf, code->cf) {
+            if (!(is_alu ? r600_is_alu_clause : r600_is_fetch_clause)(cf))
+                continue;
+            R600Line line = {LINE_HEADING, cf->address, cf};
+            VEC_PUSH(arena, lines, line);
+            for (uint32_t i = 0; i < cf->length; i++) {
+                if (is_alu)
+                    add_bundle_lines(arena, &lines, &line, &code->bundles.data[cf->first + i]);
+                else
+                    VEC_PUSH(arena, lines,
+                             {LINE_FETCH, cf->address + i * FETCH_SLOTS, cf,
+                              &code->fetches.data[cf->first + i]});
+            }
+        }
+    }
+    return lines;
 }

@@ -121,7 +121,8 @@ typedef struct R600Src {
     bool is_relative, negate, absolute;
 } R600Src;
 
-/* In these three, `op` decides the encoding, and the encoder fills in the opcodes. */
+/* In these three, `op` decides the encoding, and the encoder fills in the opcodes. `origin`
+ * is not encoded: a compiler may note there what it made the instruction from. */
 typedef struct R600Alu {
     uint8_t op, lds_opcode;
     uint16_t opcode;
@@ -130,6 +131,7 @@ typedef struct R600Alu {
     bool writes, is_relative, clamp, is_last;
     bool updates_mask, updates_predicate, fog_merge;
     uint8_t scale, bank_swizzle, predicate, index_mode, lds_offset;
+    uint32_t origin;
 } R600Alu;
 
 typedef struct R600Fetch {
@@ -141,6 +143,7 @@ typedef struct R600Fetch {
     uint8_t element_size, burst_count, modifier, lod_bias, normalised;
     bool src_is_relative, dst_is_relative, whole_quad, is_signed, no_zero, uses_resource_format;
     bool no_stride, is_mega, alternate_constants, is_uncached, is_indexed;
+    uint32_t origin;
 } R600Fetch;
 
 typedef struct R600Lock {
@@ -160,6 +163,7 @@ typedef struct R600Cf {
     bool has_stray_end; /* LLVM sets Evergreen's bit in Cayman's exports too */
     /* Not encoded: the clause's bundles or fetches in its R600Code. */
     uint32_t first, length;
+    uint32_t origin;
 } R600Cf;
 
 typedef struct R600Bundle {
@@ -191,8 +195,32 @@ R600Code r600_decode(Job *job, const R600Chip *chip, const char *name, const voi
  * each clause's address and count. */
 void r600_encode(R600Code *code, Buffer *out);
 
+/* Puts the operation in the slot that the chip would. False if that is taken, or out of order. */
+bool r600_add_to_bundle(const R600Chip *chip, R600Bundle *bundle, R600Alu alu);
+
+typedef enum R600LineKind {
+    LINE_CF,
+    LINE_FETCH,
+    LINE_ALU,
+    LINE_LITERALS,
+    LINE_PAD,
+    LINE_HEADING,
+} R600LineKind;
+
+typedef struct R600Line {
+    R600LineKind kind;
+    uint32_t address;
+    const R600Cf *cf; /* that it is, or whose clause it is in */
+    const void *inst; /* an R600Cf, R600Fetch or R600Alu, or two literals */
+} R600Line;
+
+typedef VEC(R600Line) R600Lines;
+
+/* The lines of the listing of code that was decoded or encoded, in the order of r600_encode. */
+R600Lines r600_lines(Arena *arena, const R600Code *code);
+
 /* In the style of llc's listing. */
-void r600_print(const R600Code *code, Buffer *out);
+void r600_print_line(const R600Line *line, Buffer *out);
 void r600_print_cf(const R600Cf *cf, Buffer *out);
 void r600_print_fetch(const R600Fetch *fetch, Buffer *out);
 void r600_print_alu(const R600Alu *alu, Buffer *out);

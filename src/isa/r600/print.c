@@ -1,7 +1,5 @@
 /* Lists code as llc does. What llc cannot make is written in the same manner. */
-#include "isa/r600/inst.h"
-
-static const char components[] = "XYZW01?_";
+#include "isa/r600/names.h"
 
 const char *r600_rat_name(unsigned rat_op)
 {
@@ -70,7 +68,7 @@ void r600_print_cf(const R600Cf *cf, Buffer *out)
     case FORMAT_FLOW:
         if (r600_is_fetch_clause(cf))
             buffer_printf(out, " %u", cf->count);
-        if (cf->op >= CF_TEX && cf->op <= CF_POP)
+        if (shows_target(cf))
             buffer_printf(out, " @%u", cf->address);
         if (cf->op >= CF_JUMP && cf->op <= CF_POP)
             buffer_printf(out, " POP:%u", cf->pop_count);
@@ -108,9 +106,19 @@ static void print_register(Buffer *out, unsigned gpr, unsigned channel, bool is_
     buffer_printf(out, is_relative ? "T(%u + AR.x).%c+" : "T%u.%c", gpr, components[channel]);
 }
 
+static void print_special(Buffer *out, unsigned select)
+{
+    for (unsigned i = 0; i < COUNT_OF(special_sources); i++) {
+        if (special_sources[i].select == select) {
+            buffer_puts(out, special_sources[i].name);
+            return;
+        }
+    }
+    buffer_printf(out, "SRC%u", select);
+}
+
 static void print_src(Buffer *out, R600Src src)
 {
-    static const char inline_names[][4] = {"0.0", "1.0", "1", "-1", "0.5"};
     unsigned constant = src.select - (unsigned)SRC_CONSTANTS;
     buffer_printf(out, "%s%s", src.negate ? "-" : "", src.absolute ? "|" : "");
     if (src.select < SRC_CONSTANTS)
@@ -125,19 +133,12 @@ static void print_src(Buffer *out, R600Src src)
     else if (src.select == SRC_PV)
         buffer_printf(out, "PV.%c", components[src.channel]);
     else
-        buffer_printf(out,
-                      src.select == SRC_PS          ? "PS"
-                      : src.select == SRC_QUEUE_POP ? "OQAP"
-                      : src.select == SRC_WAVE_ID   ? "HW_WAVE_ID"
-                      : src.select == SRC_ENGINE_ID ? "SE_ID"
-                                                    : "SRC%u",
-                      src.select);
+        print_special(out, src.select);
     buffer_puts(out, src.absolute ? "|" : "");
 }
 
 static void print_dst(Buffer *out, const R600Alu *alu)
 {
-    static const char scales[][7] = {"", " * 2.0", " * 4.0", " / 2.0"};
     buffer_printf(out, "%s%s", alu->updates_mask ? "ExecMask," : "",
                   alu->updates_predicate ? "Pred," : "");
     if (alu->op == ALU_MOVA_INT)
@@ -146,14 +147,11 @@ static void print_dst(Buffer *out, const R600Alu *alu)
         buffer_puts(out, "PredicateBit");
     else
         print_register(out, alu->gpr, alu->channel, alu->is_relative);
-    buffer_printf(out, "%s%s", r600_writes_gpr(alu) ? "" : " (MASKED)", scales[alu->scale]);
+    buffer_printf(out, "%s%s%s", r600_writes_gpr(alu) ? "" : " (MASKED)", alu->scale ? " " : "", scale_names[alu->scale]);
 }
 
 void r600_print_alu(const R600Alu *alu, Buffer *out)
 {
-    static const char swizzles[8][16] = {
-        "", "VEC_021/SCL_122", "VEC_120/SCL_212", "VEC_102/SCL_221", "VEC_201", "VEC_210", "?",
-        "?"};
     const R600AluInfo *info = &r600_alu_ops[alu->op];
     buffer_printf(out, "%s%s", info->name, alu->clamp ? "_SAT" : "");
     if (!info->num_srcs)
@@ -168,47 +166,27 @@ void r600_print_alu(const R600Alu *alu, Buffer *out)
         print_src(out, alu->src[i]);
     }
     if (alu->predicate)
-        buffer_puts(out, alu->predicate == PREDICATE_IF_SET ? ", Pred_sel_one" : ", Pred_sel_zero");
+        buffer_printf(out, ", %s", predicate_names[alu->predicate]);
     if (alu->bank_swizzle)
-        buffer_printf(out, ", BS:%s", swizzles[alu->bank_swizzle]);
+        buffer_printf(out, ", BS:%s", bank_swizzle_names[alu->bank_swizzle]);
 }
 
-static void print_bundle(const R600Bundle *bundle, Buffer *out)
+void r600_print_line(const R600Line *line, Buffer *out)
 {
-    EACH_BIT (slot, bundle->used) {
-        buffer_puts(out, "\t  ");
-        r600_print_alu(&bundle->slots[slot], out);
-        buffer_putc(out, '\n');
-    }
-    for (unsigned i = 0; i < bundle->num_literals; i++)
-        buffer_printf(out, i % 2 ? ", %d(%e)\n" : "\t%d(%e)", (int32_t)bundle->literals[i],
-                      (double)float_from_bits(bundle->literals[i]));
-}
-
-void r600_print(const R600Code *code, Buffer *out)
-{
-    VEC_EACH (cf, code->cf) {
-        buffer_putc(out, '\t');
-        r600_print_cf(cf, out);
-        buffer_putc(out, '\n');
-    }
-    if (code->cf.len % FETCH_SLOTS)
-        buffer_puts(out, "\tPAD\n");
-    VEC_EACH (cf, code->cf) {
-        if (!r600_is_fetch_clause(cf))
-            continue;
-        buffer_printf(out, "\tFetch clause starting at %u:\n", cf->address);
-        for (uint32_t i = cf->first; i < cf->first + cf->length; i++) {
-            buffer_puts(out, "\t  ");
-            r600_print_fetch(&code->fetches.data[i], out);
-            buffer_putc(out, '\n');
-        }
-    }
-    VEC_EACH (cf, code->cf) {
-        if (!r600_is_alu_clause(cf))
-            continue;
-        buffer_printf(out, "\tALU clause starting at %u:\n", cf->address);
-        for (uint32_t i = cf->first; i < cf->first + cf->length; i++)
-            print_bundle(&code->bundles.data[i], out);
+    const uint32_t *literals = line->inst;
+    switch (line->kind) {
+    case LINE_CF: r600_print_cf(line->inst, out); break;
+    case LINE_FETCH: r600_print_fetch(line->inst, out); break;
+    case LINE_ALU: r600_print_alu(line->inst, out); break;
+    case LINE_PAD: buffer_puts(out, "PAD"); break;
+    case LINE_LITERALS:
+        for (unsigned i = 0; i < 2; i++)
+            buffer_printf(out, "%s%d(%e)", i ? ", " : "", (int32_t)literals[i],
+                          (double)float_from_bits(literals[i]));
+        break;
+    case LINE_HEADING:
+        buffer_printf(out, "%s clause starting at %u:",
+                      r600_is_alu_clause(line->cf) ? "ALU" : "Fetch", line->address);
+        break;
     }
 }

@@ -62,15 +62,19 @@ typedef struct Run {
     Launch *launch;
     const R600Verdict *verdict;
     Worker *workers;
+    SimProgress progress;
     /* Groups below it still run, so the fault reported does not depend on timing. */
     atomic_size_t first_failed_group;
 } Run;
 
-static Group *new_group(Arena *arena, const Dispatch *d)
+static Group *new_group(Arena *arena, const Dispatch *d, SimProgress *progress)
 {
     Group *group = memset(allocate_aligned(arena, sizeof *group), 0, sizeof *group);
     size_t elements = d->kernel->scratch_elements, vector_bytes = NUM_CHANNELS * sizeof(Row);
     group->dispatch = d;
+    group->progress = progress;
+    if (d->program->settings.profile)
+        group->tallies = NEW_ARRAY(arena, CfTally, d->code->cf.len);
     group->local_memory = arena_alloc(arena, d->local_bytes + d->launch->local_padding);
     group->waves = allocate_aligned(arena, d->num_waves * sizeof(Wave));
     for (uint32_t i = 0; i < d->num_waves; i++)
@@ -106,6 +110,7 @@ static void run_group(Group *group, size_t index)
     group->counts.threads += d->num_waves;
     for (Wave *w = group->waves; w < end; w++)
         group->counts.instructions += w->steps;
+    sim_progress_advance(group->progress, 1);
 }
 
 static void run_groups(void *context, size_t begin, size_t end, unsigned worker_index)
@@ -124,6 +129,22 @@ static void run_groups(void *context, size_t begin, size_t end, unsigned worker_
         continue;
 }
 
+static void append_profile(Job *job, const Run *run, SimCounts *total)
+{
+    const Dispatch *d = &run->dispatch;
+    CfTally *sums = run->workers->group->tallies;
+    for (const Worker *worker = run->workers + 1; worker < run->workers + pool_size(); worker++) {
+        for (uint32_t i = 0; i < d->code->cf.len; i++) {
+            sums[i].visits += worker->group->tallies[i].visits;
+            sums[i].runs += worker->group->tallies[i].runs;
+            sums[i].lanes += worker->group->tallies[i].lanes;
+        }
+    }
+    r600_tally_lines(&job->arena, d, sums, total);
+    sim_append_profile(job, d->program->settings.profile, d->code->chip->name, &d->kernel->info,
+                       run->launch, total);
+}
+
 static void launch_in_job(Job *job, void *context)
 {
     Run *run = context;
@@ -135,10 +156,13 @@ static void launch_in_job(Job *job, void *context)
     r600_bind_launch(job, d);
     run->workers = NEW_UNINIT(&job->arena, Worker, pool_size());
     for (unsigned i = 0; i < pool_size(); i++)
-        run->workers[i] = (Worker){new_group(&job->arena, d), SIZE_MAX};
+        run->workers[i] = (Worker){new_group(&job->arena, d, &run->progress), SIZE_MAX};
 
-    pool_run(run_groups, run, (size_t)d->num_groups[0] * d->num_groups[1] * d->num_groups[2],
-             MAX(GRAIN_WAVES / d->num_waves, 1));
+    size_t num_groups = (size_t)d->num_groups[0] * d->num_groups[1] * d->num_groups[2];
+    sim_progress_start(&run->progress,
+                       d->program->settings.shows_progress ? d->kernel->info.name : NULL, num_groups);
+    pool_run(run_groups, run, num_groups, MAX(GRAIN_WAVES / d->num_waves, 1));
+    sim_progress_end(&run->progress);
 
     SimCounts total = {0};
     for (const Worker *worker = run->workers; worker < run->workers + pool_size(); worker++) {
@@ -154,8 +178,7 @@ static void launch_in_job(Job *job, void *context)
     if (warning)
         snprintf(run->launch->message, sizeof run->launch->message, "warning: %s", warning);
     if (d->program->settings.profile)
-        sim_append_profile(job, d->program->settings.profile, object->chip->name, &d->kernel->info,
-                           run->launch, &total);
+        append_profile(job, run, &total);
 }
 
 Status r600_sim_launch(const R600Program *program, uint32_t kernel, Launch *launch)

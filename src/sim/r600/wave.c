@@ -199,6 +199,14 @@ static void step(Wave *w)
     }
 }
 
+static void tally(const Wave *w)
+{
+    CfTally *counts = &w->group->tallies[w->next_cf - 1];
+    counts->visits++;
+    counts->runs += w->active != 0;
+    counts->lanes += (unsigned)__builtin_popcountll(w->active);
+}
+
 void wave_run(Wave *w)
 {
     const Dispatch *d = w->group->dispatch;
@@ -210,6 +218,10 @@ void wave_run(Wave *w)
             wave_fault(w, WHOLE_WAVE,
                        "passes the limit of %" PRIu64 " instructions (CRULLER_STEP_LIMIT)",
                        d->program->settings.step_limit);
+        if (UNLIKELY(w->group->tallies))
+            tally(w);
+        if (w->cf->op == CF_END_LOOP)
+            sim_progress_advance(w->group->progress, 0);
         step(w);
         w->has_ended = w->cf->ends_program || w->cf->op == CF_CF_END;
     }

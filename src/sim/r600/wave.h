@@ -3,6 +3,7 @@
 
 #include "sim/memory.h"
 #include "sim/profile.h"
+#include "sim/progress.h"
 #include "sim/r600/sim.h"
 #include "sim/texture.h"
 
@@ -72,6 +73,11 @@ typedef struct RecentWrite {
     uint32_t dword, number, run, barriers_passed, work_item;
 } RecentWrite;
 
+/* What a profile counts of a CF word. A run is a visit with some lane active. */
+typedef struct CfTally {
+    uint64_t visits, runs, lanes;
+} CfTally;
+
 enum { NUM_RECENT_WRITES = 2048, MESSAGE_BYTES = 400 };
 
 /* A worker runs one group at a time, and one clause of it. */
@@ -83,6 +89,8 @@ struct Group {
     uint8_t *local_memory;
     const Region *last_region;
     SimCounts counts;
+    CfTally *tallies; /* NULL without a profile */
+    SimProgress *progress;
     RecentWrite recent[NUM_RECENT_WRITES];
 
     Row results[2][NUM_SLOTS], sources[3], address, queue[QUEUE_LENGTH];
@@ -93,6 +101,8 @@ struct Group {
 };
 
 void r600_bind_launch(Job *job, Dispatch *d);
+/* Fills in the code and the tallies of `counts`, from a launch's CfTally for each word. */
+void r600_tally_lines(Arena *arena, const Dispatch *d, const CfTally *tallies, SimCounts *counts);
 
 void wave_start(Wave *w);
 /* Runs until the wave ends or has passed a barrier. */

@@ -18,6 +18,7 @@ typedef struct Assembler {
     VEC(Frame) frames;
     VEC(uint32_t) leavers; /* breaks and continues that await the end of their loop */
     StackDepth depth;
+    MachRef ref; /* that is being assembled */
     /* These have a bit for each Memory. */
     uint8_t *loop_writes; /* by the MachRef of a loop's start */
     unsigned unacknowledged, awaited;
@@ -26,6 +27,7 @@ typedef struct Assembler {
 static uint32_t add_cf(Assembler *a, R600Cf cf)
 {
     cf.barrier = true;
+    cf.origin = cf.origin ?: a->ref;
     VEC_PUSH(a->arena, a->code.cf, cf);
     return a->code.cf.len - 1;
 }
@@ -93,7 +95,7 @@ static void assemble_alu(Assembler *a, MachRef ref, const Op *op)
     R600Bundle *bundle = &VEC_LAST(a->code.bundles);
     bool is_predicate = alu_properties(op) & ALU_PREDICATE;
     R600Alu alu = {op->alu.op, .channel = op->alu.channel, .bank_swizzle = op->alu.swizzle,
-                   .updates_mask = is_predicate, .updates_predicate = is_predicate};
+                   .updates_mask = is_predicate, .updates_predicate = is_predicate, .origin = ref};
     for (unsigned i = 0; i < r600_alu_ops[alu.op].num_srcs; i++)
         alu.src[i] = plain_source(a, bundle, op->alu.src[i]);
     MACH_EACH_OPERAND (operand, &a->f->mach, ref) {
@@ -134,6 +136,7 @@ static void assemble_fetch(Assembler *a, MachRef ref, const Op *op)
         add_before_last(a, (R600Cf){CF_WAIT_ACK});
     R600Fetch fetch = op->fetch;
     fetch.dst_swizzle = 07777;
+    fetch.origin = ref;
     MACH_EACH_OPERAND (operand, &a->f->mach, ref) {
         const Home *home = home_of(a, operand);
         if (operand->role == ROLE_SPILL) {
@@ -276,6 +279,28 @@ static void assemble_flow(Assembler *a, MachRef ref, Flow flow)
     }
 }
 
+static void take_notes(Func *f, const R600Code *code)
+{
+    KernelNotes notes = {f->kernel->info.name, f->fn->line, R600_USABLE_GPRS,
+                         "Every wave of this chip has this width."};
+    regalloc_note_pressure(&f->mach, &(RegFile){FILE_GPR, .reg_bytes = ELEMENT_BYTES});
+    R600Lines lines = r600_lines(f->mach.arena, code);
+    VEC_EACH (line, lines) {
+        if (line->kind > LINE_ALU)
+            continue;
+        MachRef ref = line->kind == LINE_CF    ? line->cf->origin
+                      : line->kind == LINE_ALU ? ((const R600Alu *)line->inst)->origin
+                                               : ((const R600Fetch *)line->inst)->origin;
+        regalloc_mark(&f->mach, ref, line->address * SLOT_BYTES, &notes.marks);
+        MACH_EACH_OPERAND (operand, &f->mach, ref)
+            if (operand->role == ROLE_SPILL &&
+                (line->kind == LINE_FETCH || line->cf->op == CF_MEM_SCRATCH))
+                VEC_LAST(notes.marks).purpose =
+                    operand->flags & MACH_DEF ? CODE_SPILL : CODE_RELOAD;
+    }
+    VEC_PUSH(&f->job->arena, f->job->notes->kernels, notes);
+}
+
 void r600_assemble(Func *f, Buffer *text)
 {
     Arena *arena = f->mach.arena;
@@ -284,7 +309,7 @@ void r600_assemble(Func *f, Buffer *text)
         f, arena, {f->chip}, .loop_writes = NEW_ARRAY(arena, uint8_t, f->mach.insts.len)};
     find_loop_writes(&a);
     MACH_EACH_INST (ref, &f->mach) {
-        const Op *op = op_of(f, ref);
+        const Op *op = op_of(f, a.ref = ref);
         if (op->kind == OP_FLOW)
             assemble_flow(&a, ref, op->flow);
         else
@@ -303,6 +328,8 @@ void r600_assemble(Func *f, Buffer *text)
     if (kernel->size > MAX_KERNEL_BYTES)
         diag_fatal(f->job, f->fn->line, "'%s' passes the device's limit of 32 MiB of code",
                    f->fn->name);
+    if (f->job->notes)
+        take_notes(f, &a.code);
     if (f->job->debug.verify) {
         R600Verdict verdict = r600_check(arena, &a.code, kernel->limits);
         if (verdict.error || verdict.deviation)

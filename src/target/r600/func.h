@@ -6,7 +6,7 @@
 
 #include "lower/pointers.h"
 #include "object/r600_elf.h"
-#include "regalloc/mach.h"
+#include "regalloc/regalloc.h"
 
 enum { FILE_GPR = 1, ANY_CHANNEL = NUM_CHANNELS };
 
@@ -90,6 +90,7 @@ typedef struct Func {
     VEC(Op) ops;
     VEC(Home) homes; /* by virtual register */
     uint32_t num_groups;
+    SourceLine line; /* given to what is appended */
 } Func;
 
 /* Refuses what is beyond the chip, and leaves each access one instruction:

@@ -159,7 +159,7 @@ static void define_phis(Selector *s, Value owner)
 static void copy(Selector *s, Vreg to, Src from)
 {
     if (from.kind == FROM_VREG)
-        mach_insert_copy(&s->f->mach, 0, mach_def(to), mach_use(from.value), 0);
+        mach_insert_copy(&s->f->mach, 0, mach_def(to), mach_use(from.value), s->f->line);
     else
         r600_alu_to(s, to, ALU_MOV, from, NO_SRC, NO_SRC);
 }
@@ -211,6 +211,9 @@ static void select_code(Selector *s, Value v)
 
 static void select_step(Selector *s, Step step, Vreg mark)
 {
+    if (step.kind == STEP_CODE || step.kind == STEP_IF || step.kind == STEP_UNLESS ||
+        step.kind == STEP_LOOP || step.kind == STEP_PASS)
+        s->f->line = inst_of(s, step.at)->line;
     switch (step.kind) {
     case STEP_NOTHING: break;
     case STEP_CODE: select_code(s, step.at); break;
