@@ -165,7 +165,7 @@ static bool read_directive(Assembler *a)
     } directives[] = {
         {"//.kernel", read_kernel},       {"//.section", read_section}, {"//.entry", read_entry},
         {"//.symbol", read_symbol},       {"//.extern", read_extern},   {"//.bytes", read_data},
-        {"//.relocate", read_relocation}, {"//.dwords", read_data},   {"//.zeroes", read_data},
+        {"//.relocate", read_relocation}, {"//.dwords", read_data},     {"//.zeroes", read_data},
         {"//.options", read_options},     {"//.info", read_info},
     };
     a->directive = scan_place(a->s);

@@ -13,10 +13,8 @@ static const char bank_swizzle_names[8][16] = {
 static const struct {
     char name[11];
     uint16_t select;
-} special_sources[] = {{"PS", SRC_PS},
-                       {"OQAP", SRC_QUEUE_POP},
-                       {"HW_WAVE_ID", SRC_WAVE_ID},
-                       {"SE_ID", SRC_ENGINE_ID}};
+} special_sources[] = {
+    {"PS", SRC_PS}, {"OQAP", SRC_QUEUE_POP}, {"HW_WAVE_ID", SRC_WAVE_ID}, {"SE_ID", SRC_ENGINE_ID}};
 
 static inline bool shows_target(const R600Cf *cf)
 {

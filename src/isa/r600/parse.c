@@ -108,7 +108,8 @@ static uint8_t parse_rat_op(Scanner *s)
     return 0;
 }
 
-/* write = [RAT_OP] GPR "." {CHANNEL} [", " GPR ".X"] [", " BASE ", ES:" N] [", RAT:" N] [", TYPE:" N]
+/* write = [RAT_OP] GPR "." {CHANNEL} [", " GPR ".X"] [", " BASE ", ES:" N] [", RAT:" N] [", TYPE:"
+ * N]
  */
 static void parse_write(Scanner *s, R600Cf *cf)
 {
@@ -273,7 +274,8 @@ static R600Src parse_plain_src(Scanner *s)
         scan_expect(s, "[");
         src.select = (uint16_t)(src.select + scan_number(s, LOCK_WINDOW - 1));
         scan_expect(s, "]");
-    } else if (!(src.select = scan_take(s, "PV") ? SRC_PV : scan_take(s, "literal") * SRC_LITERAL)) {
+    } else if (!(src.select =
+                     scan_take(s, "PV") ? SRC_PV : scan_take(s, "literal") * SRC_LITERAL)) {
         scan_fail(s, "expected a register, a constant or a literal");
     }
     src.channel = parse_channel(s);
@@ -335,7 +337,8 @@ R600Alu r600_parse_alu(Scanner *s)
     }
     while (scan_take(s, ",")) {
         if (scan_take(s, "BS:"))
-            alu.bank_swizzle = (uint8_t)SCAN_REQUIRE_CHOICE(s, bank_swizzle_names, "a bank swizzle");
+            alu.bank_swizzle =
+                (uint8_t)SCAN_REQUIRE_CHOICE(s, bank_swizzle_names, "a bank swizzle");
         else
             alu.predicate = (uint8_t)SCAN_REQUIRE_CHOICE(s, predicate_names, "an option");
     }

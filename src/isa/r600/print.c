@@ -147,7 +147,8 @@ static void print_dst(Buffer *out, const R600Alu *alu)
         buffer_puts(out, "PredicateBit");
     else
         print_register(out, alu->gpr, alu->channel, alu->is_relative);
-    buffer_printf(out, "%s%s%s", r600_writes_gpr(alu) ? "" : " (MASKED)", alu->scale ? " " : "", scale_names[alu->scale]);
+    buffer_printf(out, "%s%s%s", r600_writes_gpr(alu) ? "" : " (MASKED)", alu->scale ? " " : "",
+                  scale_names[alu->scale]);
 }
 
 void r600_print_alu(const R600Alu *alu, Buffer *out)
@@ -185,8 +186,9 @@ void r600_print_line(const R600Line *line, Buffer *out)
                           (double)float_from_bits(literals[i]));
         break;
     case LINE_HEADING:
-        buffer_printf(out, "%s clause starting at %u:",
-                      r600_is_alu_clause(line->cf) ? "ALU" : "Fetch", line->address);
+        buffer_printf(out,
+                      "%s clause starting at %u:", r600_is_alu_clause(line->cf) ? "ALU" : "Fetch",
+                      line->address);
         break;
     }
 }

@@ -13,7 +13,9 @@ typedef union AnyInst {
 
 static const R600Field *fields_of(R600LineKind kind)
 {
-    return kind == LINE_CF ? r600_cf_fields : kind == LINE_ALU ? r600_alu_fields : r600_fetch_fields;
+    return kind == LINE_CF    ? r600_cf_fields
+           : kind == LINE_ALU ? r600_alu_fields
+                              : r600_fetch_fields;
 }
 
 /* The next field in which they differ, or NULL. The encoder supplies the opcodes. */
@@ -167,7 +169,8 @@ static void end_bundle(const R600Assembly *a, const Scanner *s)
 {
     if (a->is_in_bundle)
         scan_fail(s, "the bundle before this has no last operation, marked '*'");
-    if (a->code.bundles.len && align_up32(a->num_literals, 2) < VEC_LAST(a->code.bundles).num_literals)
+    if (a->code.bundles.len &&
+        align_up32(a->num_literals, 2) < VEC_LAST(a->code.bundles).num_literals)
         scan_fail(s, "the bundle before this lacks its literals");
 }
 

@@ -54,7 +54,8 @@ static void pack(const R600Chip *chip, const R600Field *field, R600Format format
         R600Place place = field->places[chip->generation];
         if (field->formats >> format & 1)
             words[place.first / 64] |=
-                (r600_get_field(inst, field) >> place.shift & low_mask(place.width)) << place.first % 64;
+                (r600_get_field(inst, field) >> place.shift & low_mask(place.width))
+                << place.first % 64;
     }
 }
 

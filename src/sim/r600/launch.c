@@ -160,7 +160,8 @@ static void launch_in_job(Job *job, void *context)
 
     size_t num_groups = (size_t)d->num_groups[0] * d->num_groups[1] * d->num_groups[2];
     sim_progress_start(&run->progress,
-                       d->program->settings.shows_progress ? d->kernel->info.name : NULL, num_groups);
+                       d->program->settings.shows_progress ? d->kernel->info.name : NULL,
+                       num_groups);
     pool_run(run_groups, run, num_groups, MAX(GRAIN_WAVES / d->num_waves, 1));
     sim_progress_end(&run->progress);
 

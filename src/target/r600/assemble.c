@@ -94,8 +94,12 @@ static void assemble_alu(Assembler *a, MachRef ref, const Op *op)
     }
     R600Bundle *bundle = &VEC_LAST(a->code.bundles);
     bool is_predicate = alu_properties(op) & ALU_PREDICATE;
-    R600Alu alu = {op->alu.op, .channel = op->alu.channel, .bank_swizzle = op->alu.swizzle,
-                   .updates_mask = is_predicate, .updates_predicate = is_predicate, .origin = ref};
+    R600Alu alu = {op->alu.op,
+                   .channel = op->alu.channel,
+                   .bank_swizzle = op->alu.swizzle,
+                   .updates_mask = is_predicate,
+                   .updates_predicate = is_predicate,
+                   .origin = ref};
     for (unsigned i = 0; i < r600_alu_ops[alu.op].num_srcs; i++)
         alu.src[i] = plain_source(a, bundle, op->alu.src[i]);
     MACH_EACH_OPERAND (operand, &a->f->mach, ref) {

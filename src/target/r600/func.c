@@ -15,8 +15,9 @@ MachRef r600_insert(Func *f, MachRef before, Op op, const MachOperand *operands,
                                            op.alu.src[0].kind != FROM_SPECIAL);
     VEC_PUSH(f->mach.arena, f->ops, op);
     return mach_insert(&f->mach, before,
-                       (MachInst){.flags = is_pure ? MACH_PURE : 0, .data = f->ops.len - 1,
- .line = before ? f->mach.insts.data[before].line : f->line},
+                       (MachInst){.flags = is_pure ? MACH_PURE : 0,
+                                  .data = f->ops.len - 1,
+                                  .line = before ? f->mach.insts.data[before].line : f->line},
                        operands, count);
 }
 
