@@ -4,6 +4,7 @@
 #   make             build/bin/cruller and build/icd/cruller.icd
 #   make demo        draw a picture on a simulated GPU
 #   make test        the quick tests; test-full adds the long ones
+#   make sanitize    some of them under ASan and UBSan; `make fuzz` runs the fuzzers for longer
 #   make bench       bench-compile, bench-build, bench-executed and bench-run; see docs/performance.md
 #   make lint        layers, formatting and static analysis
 #   make install     to PREFIX; `make deb` makes a package instead
@@ -11,10 +12,11 @@
 BUILD ?= build
 PREFIX ?= /usr/local
 CMAKE_FLAGS ?=
+FUZZ_SECONDS ?= 1200
 CTEST = ctest --test-dir $(BUILD) --output-on-failure --no-tests=error -j $$(nproc)
 
 .PHONY: all with-tests demo test test-full bench bench-compile bench-build bench-executed \
-	bench-run bench-clients lint install deb clean
+	bench-run bench-clients sanitized sanitize fuzz lint install deb clean
 .NOTPARALLEL:
 
 all:
@@ -39,6 +41,18 @@ test: with-tests
 test-full: with-tests
 	@scripts/install-packages clients
 	$(CTEST)
+
+sanitized:
+	@scripts/install-packages build test
+	@CC=clang-15 cmake -S . -B $(BUILD)-sanitize -G Ninja -DCRULLER_SANITIZE=ON
+	@cmake --build $(BUILD)-sanitize --target sanitized
+
+sanitize: all sanitized
+	UBSAN_OPTIONS=halt_on_error=1 $(BUILD)-sanitize/tests/random_kernels -d cpu,skl,dg2 -m plain,spill,calls -n 40
+	tests/fuzz/run $(BUILD) -seed=1 -runs=1000
+
+fuzz: all sanitized
+	tests/fuzz/run $(BUILD) -max_total_time=$(FUZZ_SECONDS)
 
 bench: bench-compile bench-build bench-executed bench-run
 

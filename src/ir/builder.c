@@ -6,11 +6,18 @@
 
 enum { MAX_INSTS = 1 << 22, MAX_FOLD_DEPTH = 12 };
 
+static _Noreturn void fail_as_too_large(const Builder *b)
+{
+    diag_fatal(b->module->job, b->fn->line,
+               "function '%s' is too large: the limit is %d operations after inlining", b->fn->name,
+               MAX_INSTS);
+}
+
 static void reserve_insts(Builder *b, uint32_t capacity)
 {
     Job *job = b->module->job;
     if (b->fn->num_insts >= MAX_INSTS)
-        diag_fatal(job, b->fn->line, "function '%s' is too large", b->fn->name);
+        fail_as_too_large(b);
     b->fn->insts = job_realloc(job, b->fn->insts, capacity * sizeof(IrInst));
     b->state->marks = job_realloc(job, b->state->marks, capacity);
     b->state->inst_capacity = capacity;
@@ -83,7 +90,7 @@ static uint32_t append_extra_args(Builder *b, const Value *args, uint32_t count)
     IrFunc *fn = b->fn;
     uint32_t offset = fn->num_extra_args;
     if (offset + count > 8 * MAX_INSTS)
-        diag_fatal(b->module->job, fn->line, "function '%s' is too large", fn->name);
+        fail_as_too_large(b);
     if (offset + count > b->state->extra_capacity) {
         b->state->extra_capacity = 2 * (offset + count) + 32;
         fn->extra_args =

@@ -16,7 +16,8 @@ static LaunchArg new_arg(Arena *arena, const KernelArg *info)
     void *data = arena_zalloc(arena, BUFFER_BYTES);
     if (info->kind == ARG_POINTER)
         return (LaunchArg){.buffer.range = {data, BUFFER_BYTES}};
-    return (LaunchArg){.image = {data, info->shape, SIDE, 1, 1, 1, 4 * SIDE, 4 * SIDE, RGBA, UNORM_INT8}};
+    return (LaunchArg){
+        .image = {data, info->shape, SIDE, 1, 1, 1, 4 * SIDE, 4 * SIDE, RGBA, UNORM_INT8}};
 }
 
 static void launch(Arena *arena, Executable *executable, uint32_t kernel)

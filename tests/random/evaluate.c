@@ -175,6 +175,13 @@ static size_t answer(const Machine *m, Query query, unsigned d)
     }
 }
 
+static bool is_exact_product(const Type *type, const uint64_t *factors)
+{
+    long double x = lane_value(type, factors[0]), y = lane_value(type, factors[1]);
+    return !isfinite(x) || !isfinite(y) ||
+           fmal(x, y, -lane_value(type, float_lane(type, x * y))) == 0;
+}
+
 static void evaluate_lanes(Machine *m, Node *node, uint8_t *out)
 {
     uint8_t kids[3][128];
@@ -187,6 +194,9 @@ static void evaluate_lanes(Machine *m, Node *node, uint8_t *out)
         uint64_t x[3] = {0};
         for (unsigned k = 0; k < node->num_kids; k++)
             x[k] = get_lane(node->kids[k]->type, kids[k], lane);
+        if (node->kind == N_OPERATE && node->value == FMUL && m->p->contracts &&
+            !is_exact_product(type, x))
+            blame(m, node);
         if (node->kind == N_OPERATE)
             x[0] = operate((Operator)node->value, from, x, &definition);
         else if (node->kind == N_CONVERT)
@@ -477,7 +487,7 @@ static void run_range(Machine *m)
     const Range *range = &m->p->range;
     m->item = m->items;
     for (const Var *var = m->p->vars; var < m->p->vars + m->p->num_vars; var++)
-        if (var->space == SPACE_GLOBAL || var->space == SPACE_CONSTANT)
+        if ((var->space == SPACE_GLOBAL || var->space == SPACE_CONSTANT) && !var->is_alias)
             evaluate(m, var->init, m->memory + var->address);
     memset(m->shadows, 0, m->local_start * sizeof(Shadow));
     m->phase = 0;
@@ -501,8 +511,8 @@ static uint32_t lay_out(Program *p, AddressSpace space, uint32_t end)
 {
     for (Var *var = p->vars; var < p->vars + p->num_vars; var++) {
         if (var->space == space) {
-            var->address = end;
-            end += var->type->size;
+            var->address = var->is_alias ? var[-1].address : end;
+            end = var->address + var->type->size;
         }
     }
     return end;

@@ -4,7 +4,7 @@
 
 #include "random/generator.h"
 
-enum { MAX_TRIES = 40 };
+enum { MAX_TRIES = 40, MAX_SIZE_ARGS = 16 };
 
 uint64_t random_word(Generator *g)
 {
@@ -113,6 +113,13 @@ Node *address_node(Generator *g, Node *place, AddressSpace space)
     return new_node(g, N_ADDRESS, pointer_type(g->p, place->type, space), 0, place, NULL);
 }
 
+Node *query(Generator *g, const Type *type, Query which, unsigned dimension)
+{
+    if (g->ignores_groups && which != GLOBAL_OFFSET)
+        which = which <= LOCAL_ID ? GLOBAL_ID : GLOBAL_SIZE;
+    return new_node(g, N_QUERY, type, 3 * which + dimension, NULL, NULL);
+}
+
 /* Types and constants */
 
 static Kind random_kind(Generator *g, Kind last)
@@ -155,7 +162,7 @@ static uint64_t random_lane(Generator *g, const Type *type)
     if (!is_integer(type)) {
         long double fraction = (long double)(int64_t)bits * 0x1p-63L;
         return float_lane(type, choice == 0 ? specials[bits % COUNT_OF(specials)]
-                                : choice < 5
+                                : choice < 5 || g->p->contracts
                                     ? roundl(fraction * 64) / 4
                                     : ldexpl(fraction, (int)below(g, choice < 9 ? 12 : 68)));
     }
@@ -179,6 +186,18 @@ Node *random_constant(Generator *g, const Type *type)
     Node *node;
     fill(g, type, new_constant(g, type, &node));
     return node;
+}
+
+Node *random_size(Generator *g, const Type *type, unsigned value)
+{
+    if (g->frame.func || g->num_sizes == MAX_SIZE_ARGS || chance(g, 60))
+        return integer(g, type, value);
+    g->num_sizes++;
+    Var *var = &g->p->vars[g->p->num_vars++];
+    *var = (Var){number_type(g->p, ONE_OF(g, INT, INT, UINT), 1), .is_param = true,
+                 .is_read_only = true, .is_uniform = true};
+    var->init = integer(g, var->type, value);
+    return converted(g, type, var_node(g, var));
 }
 
 /* Places */
@@ -209,10 +228,10 @@ static Node *small_index(Generator *g, unsigned limit, unsigned depth)
 {
     Node *counter = loop_counter(g);
     if (counter && chance(g, 60))
-        return counter;
+        return g->shift ? operation_by(g, ADD, counter, g->shift) : counter;
     if (depth && chance(g, 40))
         return random_expr(g, number_type(g->p, random_kind(g, ULONG), 1), depth - 1);
-    return integer(g, number_type(g->p, INT, 1), below(g, limit));
+    return integer(g, number_type(g->p, INT, 1), (below(g, limit) + g->shift) % limit);
 }
 
 static Node *item_index(Generator *g, AddressSpace space)
@@ -248,19 +267,22 @@ static Node *any_index(Generator *g, const Var *var, unsigned depth)
     if (chance(g, 15))
         index = converted(g, number_type(g->p, random_kind(g, ULONG), 1), index);
     if (chance(g, 50))
-        index = operation_by(g, MUL, index, 1 + below(g, MAX(var->stride, 1)));
+        index = operation(g, MUL, index,
+                          random_size(g, index->type, 1 + below(g, MAX(var->stride, 1))));
     if (chance(g, 60))
         index = operation(g, ADD, index, small_index(g, 5, depth));
     unsigned count = 1 + below(g, var->type->count);
     switch (below(g, 14)) {
     case 0:
-        return operation_by(g, LEAST, operation_by(g, GREATEST, operation_by(g, SUB, index, 2), 0),
-                            count - 1);
+        index = operation_by(g, GREATEST, operation_by(g, SUB, index, 2), 0);
+        return operation(g, LEAST, index, random_size(g, index->type, count - 1));
     case 1: return operation_by(g, SHR, index, 1 + count % 3);
     case 2: return operation_by(g, AND, index, (int64_t)low_mask(log2_u64(count)));
     case 3: return operation_by(g, XOR, index, count % 8);
     case 4: return operation(g, SUB, integer(g, index->type, var->type->count - 1), index);
-    case 5: return operation_by(g, REM, index, count);
+    case 5: return operation(g, REM, index, random_size(g, index->type, count));
+    case 6: return operation(g, DIV, index, random_size(g, index->type, 1 + count % 40));
+    case 7: return operation(g, ADD, index, random_size(g, index->type, count % 8));
     default: return index;
     }
 }
@@ -291,7 +313,7 @@ static Node *find_place(Generator *g, const Type *type, AddressSpace space, bool
         const Var *var = random_var(g, is_addressed && space != SPACE_CONSTANT);
         if (!var || (is_addressed && var->is_volatile))
             continue;
-        unsigned num_nodes = g->p->num_nodes;
+        unsigned num_nodes = g->p->num_nodes, num_sizes = g->num_sizes;
         Node *node = random_part(g, var, false, 0);
         while (node->type != type && node->num_kids)
             node = node->kids[0];
@@ -299,7 +321,8 @@ static Node *find_place(Generator *g, const Type *type, AddressSpace space, bool
                                            : node->space == space;
         if (node->type == type && fits)
             return node;
-        g->p->num_nodes = num_nodes;
+        if (g->num_sizes == num_sizes)
+            g->p->num_nodes = num_nodes;
     }
     return NULL;
 }
@@ -345,17 +368,32 @@ static Node *random_leaf(Generator *g, const Type *type, unsigned depth)
         return random_constant(g, type);
     if (!chance(g, 6))
         return random_read(g, type, depth);
-    unsigned query =
-        g->wants_uniform ? GROUP_ID + below(g, NUM_ID_QUERIES - GROUP_ID) : below(g, 3);
+    Query which = g->wants_uniform ? GROUP_ID + below(g, NUM_ID_QUERIES - GROUP_ID) : below(g, 3);
     unsigned dimension = below(g, chance(g, 90) ? g->p->range.dimensions : 3);
     const Type *cast = number_type(g->p, ONE_OF(g, INT, UINT, ULONG), 1);
-    return converted(g, type, new_node(g, N_QUERY, cast, 3 * query + dimension, NULL, NULL));
+    return converted(g, type, query(g, cast, which, dimension));
 }
 
 static Node *random_comparison(Generator *g, const Type *type, unsigned depth)
 {
     Node *x = random_expr(g, type, depth), *y = random_expr(g, type, depth / 2);
     return operation(g, LT + below(g, NE - LT + 1), x, y);
+}
+
+Node *random_guard(Generator *g)
+{
+    unsigned d = below(g, g->p->range.dimensions), most = g->num_items;
+    Node *x = item_index(g, SPACE_GLOBAL);
+    if (chance(g, 30)) {
+        x = item_index(g, SPACE_LOCAL);
+        most = g->group_items;
+    } else if (chance(g, 40)) {
+        x = query(g, x->type, GLOBAL_ID, d);
+        most = (unsigned)(g->p->range.offset[d] + g->p->range.global[d]);
+    }
+    x = chance(g, 20) ? operation_by(g, SUB, x, 1) : x;
+    Node *bound = random_size(g, x->type, most - below(g, chance(g, 50) ? most + 1 : MIN(most, 4)));
+    return operation(g, ONE_OF(g, LT, LT, LT, LE, GE, GT, EQ, NE), x, bound);
 }
 
 Node *random_condition(Generator *g, unsigned depth)
@@ -372,11 +410,7 @@ Node *random_condition(Generator *g, unsigned depth)
     case 1:
         if (g->wants_uniform || !g->frame.global_index)
             break;
-        x = item_index(g, chance(g, 50) ? SPACE_LOCAL : SPACE_GLOBAL);
-        x = operation_by(g, SUB, x, chance(g, 20));
-        type = x->type;
-        x = operation(g, ONE_OF(g, LT, LT, GE, EQ, NE), x, NULL);
-        return add_kid(x, integer(g, type, below(g, g->group_items + 1)));
+        return random_guard(g);
     case 2:
         if (!(x = loop_counter(g)))
             break;
@@ -433,6 +467,42 @@ static Node *random_conversion(Generator *g, const Type *type, unsigned depth)
     return new_node(g, N_CONVERT, type, is_integer(type) && chance(g, 20), x, NULL);
 }
 
+/* What optimisers look for, and near misses. */
+static Node *random_idiom(Generator *g, const Type *type, unsigned depth)
+{
+    Node *x = random_expr(g, type, depth - 1), *y = random_expr(g, type, 0), *z;
+    unsigned choice = below(g, 6), width = 8 * lane_bytes(type);
+    Operator order = LT + below(g, GE - LT + 1);
+    if (choice < 2) {
+        y = choice ? y : integer(g, type, 0);
+        z = operation(g, order, x, y);
+        y = choice ? y : operation(g, is_integer(type) ? NEG : FNEG, x, NULL);
+        bool swaps = chance(g, 50);
+        return add_kid(new_node(g, N_CHOOSE, type, 0, z, swaps ? y : x), swaps ? x : y);
+    }
+    if (choice == 2) {
+        Kind wider = is_integer(type) ? MIN(type->kind + 2, LONG + type->kind % 2) : DOUBLE;
+        z = converted(g, number_type(g->p, wider, type->count), x);
+        z = operation(g, is_integer(type) ? ONE_OF(g, ADD, MUL) : ONE_OF(g, FADD, FMUL, FDIV), z,
+                      y);
+        return converted(g, type,
+                         is_integer(type) ? operation_by(g, SHR, z, ONE_OF(g, 1, width)) : z);
+    }
+    if (!is_integer(type) && choice == 3) {
+        z = converted(g, type, integer(g, number_type(g->p, INT, 1), 1));
+        return operation(g, FMIN, operation(g, FMAX, x, integer(g, type, 0)), z);
+    }
+    if (!is_integer(type)) {
+        x = operation(g, FMUL, x, y);
+        y = random_expr(g, type, depth - 1);
+        return operation(g, ONE_OF(g, FADD, FSUB), choice == 4 ? x : y, choice == 4 ? y : x);
+    }
+    y = chance(g, 60) ? integer(g, type, ONE_OF(g, 1, 7, 8, width / 2, width - 8)) : y;
+    z = operation(g, SUB, integer(g, type, ONE_OF(g, width, width, width, 0, width - 1)), y);
+    z = operation(g, SHR, choice == 3 ? random_expr(g, type, 0) : x, z);
+    return operation(g, ONE_OF(g, OR, OR, XOR, ADD), operation(g, SHL, x, y), z);
+}
+
 static Node *random_aggregate(Generator *g, const Type *type, unsigned depth)
 {
     if (type->kind == STRUCT && depth && chance(g, 15))
@@ -459,6 +529,7 @@ Node *random_expr(Generator *g, const Type *type, unsigned depth)
                          type->count > 1 ? random_comparison(g, type, depth - 1)
                                          : random_condition(g, depth - 1));
     Node *node = choice == 4 || choice == 5   ? random_choice(g, type, depth)
+                 : choice == 8 || choice == 9 ? random_idiom(g, type, depth)
                  : choice == 6 || choice == 7 ? random_conversion(g, type, depth)
                                               : random_operation(g, type, depth);
     if (choice > 16 && depth <= 2)

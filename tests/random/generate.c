@@ -92,6 +92,23 @@ static Node *random_assignment(Generator *g, unsigned nesting)
     return statement(g, N_ASSIGN, 0, place, value);
 }
 
+/* As if a loop had been unrolled by hand. */
+static Node *random_copies(Generator *g, unsigned nesting)
+{
+    unsigned count = ONE_OF(g, 2, 3, 4, 4, 8);
+    uint64_t state = g->state;
+    Node *block = nothing(g), *recent[COUNT_OF(g->frame.recent)];
+    memcpy(recent, g->frame.recent, sizeof recent);
+    for (g->shift = 0; g->shift < count; g->shift++) {
+        g->state = state;
+        g->wants_uniform = false;
+        memcpy(g->frame.recent, recent, sizeof recent);
+        add_kid(block, random_assignment(g, nesting));
+    }
+    g->shift = 0;
+    return block;
+}
+
 /* Leaves the frame diverged if the condition is not meant to be uniform. */
 static Node *steering_condition(Generator *g)
 {
@@ -126,7 +143,7 @@ static Node *member_of(Generator *g, const Open *open, NodeKind kind, uint64_t v
 static Node *random_bound(Generator *g, const Type *type, unsigned constants, unsigned mask)
 {
     if (chance(g, constants))
-        return integer(g, type, below(g, mask + 2));
+        return random_size(g, type, below(g, chance(g, 85) ? mask + 2 : 5 * mask));
     g->wants_uniform = chance(g, g->uniforms);
     Node *bound = operation_by(g, AND, random_expr(g, type, 1), mask);
     return operation_by(g, ADD, bound, below(g, 3));
@@ -359,9 +376,8 @@ static Node *random_call(Generator *g, unsigned nesting)
 /* Those from NESTING on hold other statements. */
 enum { MAKE_ATOMIC = 1, NESTING = 4, MAKE_JUMP = 4, MAKE_BARRIER, MAKE_IF, MAKE_LOOP };
 static Node *(*const makers[NUM_STATEMENT_KINDS])(Generator *g, unsigned nesting) = {
-    random_assignment, random_atomic,  random_label,  random_assignment,
-    random_jump,       random_barrier, random_if,     random_loop,
-    random_call,       random_switch,  random_tangle, random_loop,
+    random_assignment, random_atomic, random_label, random_copies, random_jump,   random_barrier,
+    random_if,         random_loop,   random_call,  random_switch, random_tangle, random_loop,
 };
 
 static Node *random_block(Generator *g, unsigned nesting, unsigned length)
@@ -383,11 +399,6 @@ static Node *random_block(Generator *g, unsigned nesting, unsigned length)
 }
 
 /* Functions */
-
-static Node *query(Generator *g, const Type *type, Query which, unsigned dimension)
-{
-    return new_node(g, N_QUERY, type, 3 * which + dimension, NULL, NULL);
-}
 
 static Node *declare_index(Generator *g, bool is_local)
 {
@@ -502,6 +513,9 @@ static void declare_shared(Generator *g, AddressSpace space, bool is_read_only)
     var.type = array_type(g->p, element, count);
     var.init = space == SPACE_LOCAL ? NULL : random_constant(g, var.type);
     declare(g, var);
+    var.is_alias = space == SPACE_GLOBAL && !is_read_only && var.pattern % 2 == 0 && chance(g, 40);
+    if (var.is_alias)
+        declare(g, var);
 }
 
 static void declare_memory(Generator *g)
@@ -521,7 +535,8 @@ static void declare_memory(Generator *g)
 static Node *declare_locals(Generator *g)
 {
     Node *block = nothing(g);
-    unsigned count = g->weights[MAKE_BARRIER] || chance(g, 20) ? below(g, 4) : 0;
+    unsigned count =
+        g->weights[MAKE_BARRIER] || (!g->ignores_groups && chance(g, 20)) ? below(g, 4) : 0;
     for (unsigned i = 0; i < count; i++) {
         declare_shared(g, SPACE_LOCAL, false);
         add_kid(block, fill_local(g, &g->p->vars[g->p->num_vars - 1]));
@@ -566,6 +581,10 @@ static void generate_body(Generator *g, unsigned nesting)
     for (unsigned i = 0; i < 4; i++)
         if (chance(g, g->pointers))
             declare_pointer(g);
+    while (is_kernel && !g->weights[MAKE_BARRIER] && chance(g, 30)) {
+        Node *outside = operation_by(g, EQ, random_guard(g), 0);
+        body = sequence(g, body, if_then(g, outside, random_return(g)));
+    }
     do
         body = sequence(g, body, random_block(g, nesting, 4));
     while (is_kernel && g->budget > 0);
@@ -615,6 +634,7 @@ static void choose_tastes(Generator *g)
     g->pointers = ONE_OF(g, 0, 0, 25, 70);
     g->uniforms = ONE_OF(g, 10, 40, 60, 90);
     g->rare_operators = ONE_OF(g, 0, 10, 30, 80);
+    g->p->contracts = chance(g, 30);
     g->num_vars = ONE_OF(g, 3, 6, 6, 12, 12, 50);
     g->depth = ONE_OF(g, 1, 2, 2, 3, 4);
     g->budget = (int)ONE_OF(g, 5, 10, 20, 30, 60);
@@ -626,6 +646,7 @@ static void choose_tastes(Generator *g)
         g->weights[MAKE_JUMP] = g->weights[MAKE_LOOP] = g->weights[MAKE_IF] = 100;
     if (theme % 2)
         g->weights[MAKE_BARRIER] = 100;
+    g->ignores_groups = !g->weights[MAKE_BARRIER] && chance(g, 60);
 }
 
 void generate_program(Program *p, uint64_t seed)

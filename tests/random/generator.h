@@ -29,12 +29,15 @@ typedef struct Generator {
     uint64_t state;
     Frame frame;
     unsigned num_items, group_items, num_ids;
+    unsigned num_sizes;    /* that are arguments */
+    unsigned shift;        /* added to small indices, in copies of one statement */
     int budget;            /* of statements */
     bool wants_uniform;    /* expressions */
     bool reads_neighbours; /* elements of local arrays */
     /* Tastes. Those that are not masks or weights are percentages. */
     unsigned kinds, vectors, structs, pointers, uniforms, rare_operators;
     unsigned num_vars, depth;
+    bool ignores_groups;
     unsigned weights[NUM_STATEMENT_KINDS];
 } Generator;
 
@@ -67,6 +70,11 @@ Node *address_node(Generator *g, Node *place, AddressSpace space);
 
 const Type *random_number_type(Generator *g);
 const Type *random_type(Generator *g, unsigned depth);
+/* A constant, or a kernel's argument with that value. */
+Node *random_size(Generator *g, const Type *type, unsigned value);
+Node *query(Generator *g, const Type *type, Query which, unsigned dimension);
+/* An id of the work-item against a bound. */
+Node *random_guard(Generator *g);
 Node *random_constant(Generator *g, const Type *type);
 Node *random_expr(Generator *g, const Type *type, unsigned depth);
 Node *random_condition(Generator *g, unsigned depth);

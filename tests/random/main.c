@@ -16,8 +16,9 @@ static const char usage[] =
     "  -p  print each kernel\n"
     "  -x  more switches for the last run of a shrunk kernel, such as dump=all\n";
 
-static const char *const outcome_names[] = {"agrees", "unsupported",         "wrong answer",  "refused",
-                                            "internal error", "failed launch", "crash or time-out"};
+static const char *const outcome_names[] = {"agrees",           "unsupported",    "wrong answer",
+                                            "refused",          "internal error", "failed launch",
+                                            "crash or time-out"};
 
 typedef struct Shrinker {
     Program *p;
@@ -152,7 +153,7 @@ typedef struct Request {
 } Request;
 
 static Outcome check(const Request *r, Program *p, uint64_t number, Setting setting,
-                  const uint8_t *expected)
+                     const uint8_t *expected)
 {
     Outcome outcome = run_program(p, expected, setting, false);
     if (outcome <= UNSUPPORTED)
@@ -209,10 +210,9 @@ int main(int argc, char **argv)
         for (unsigned i = 0; expected && i < r.devices.count; i++) {
             Setting setting = {r.devices.at[i], r.modes.at[number % r.modes.count]};
             Outcome outcome = check(&r, &program, number, setting, expected);
-++*(outcome == AGREES ? &passed : outcome == UNSUPPORTED ? &skipped : &failed);
+            ++*(outcome == AGREES ? &passed : outcome == UNSUPPORTED ? &skipped : &failed);
         }
     }
-    printf("%u runs passed, %u failed, %u skipped\n", passed, failed,
-           skipped);
+    printf("%u runs passed, %u failed, %u skipped\n", passed, failed, skipped);
     return failed || !passed;
 }

@@ -435,7 +435,8 @@ void print_program(FILE *out, const Program *p)
 {
     Printer *w = &(Printer){out, p};
     use_func(w, 0);
-    PUT("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#pragma OPENCL FP_CONTRACT OFF\n");
+    PUT("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n");
+    PUT("#pragma OPENCL FP_CONTRACT %s\n", p->contracts ? "ON" : "OFF");
     for (unsigned i = 0; i < p->num_types; i++)
         if (w->uses_type[i] && p->types[i].kind == STRUCT)
             print_struct(w, &p->types[i]);

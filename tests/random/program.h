@@ -130,6 +130,7 @@ typedef struct Var {
     AddressSpace space;
     int func; /* -1 at program scope */
     bool is_param, is_read_only, is_volatile;
+    bool is_alias;    /* of the buffer before it */
     Node *init;       /* for a kernel's parameter, the argument */
     uint32_t address; /* the evaluator's */
     /* What the generator intends. */
@@ -153,6 +154,7 @@ typedef struct Range {
 typedef struct Program {
     Range range;
     bool requires_group_size;
+    bool contracts; /* so only exact products of floats are well-defined */
     unsigned num_nodes, num_types, num_vars, num_funcs;
     size_t num_bytes;
     Func funcs[MAX_FUNCS];
@@ -221,7 +223,15 @@ void print_program(FILE *out, const Program *p);
 const uint8_t *evaluate_program(Program *p);
 
 /* run.c */
-typedef enum Outcome { AGREES, UNSUPPORTED, DIFFERS, REFUSED, INTERNAL_ERROR, LAUNCH_FAILED, CRASHED } Outcome;
+typedef enum Outcome {
+    AGREES,
+    UNSUPPORTED,
+    DIFFERS,
+    REFUSED,
+    INTERNAL_ERROR,
+    LAUNCH_FAILED,
+    CRASHED
+} Outcome;
 
 typedef struct Setting {
     const char *device;

@@ -10,7 +10,7 @@
 #include "compiler/compiler.h"
 #include "random/program.h"
 
-enum { MAX_SECONDS = 10, PAGE_BYTES = 4096, MAX_ARGS = 32 };
+enum { MAX_SECONDS = 10, PAGE_BYTES = 4096, MAX_ARGS = 48 };
 
 typedef struct Build {
     const Target *target;
@@ -70,7 +70,9 @@ static Outcome launch_and_compare(const Program *p, Executable *executable, cons
     for (const Var *var = p->vars; var < p->vars + p->num_vars; var++) {
         if (var->func || !var->is_param)
             continue;
-        if (var->space == SPACE_LOCAL)
+        if (var->is_alias)
+            args[count] = args[count - 1];
+        else if (var->space == SPACE_LOCAL)
             args[count].local_bytes = var->type->size;
         else if (var->space == SPACE_PRIVATE)
             args[count].value = new_buffer(var);

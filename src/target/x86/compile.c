@@ -32,31 +32,34 @@ static void *heap_copy(Job *job, const void *data, size_t size)
     return size ? memcpy(job_realloc(job, NULL, size), data, size) : NULL;
 }
 
-/* Only what the kernel reaches gets a body. */
+/* Holds the kernel, as function 0, and what it reaches. The globals are fixed, and so shared. */
 static IrModule *copy_module(Job *job, const IrModule *original, uint32_t kernel)
 {
     IrModule *module = ir_new_module(job, original->library, original->pointer_bytes);
-    VEC_EACH (global, original->globals)
-        ir_add_global(module, *global);
-    VEC_EACH (fn, original->funcs)
-        ir_add_func(module, (*fn)->name);
-    VEC(uint32_t) pending = {0};
-    VEC_PUSH(&job->arena, pending, kernel);
-    while (pending.len) {
-        uint32_t index = VEC_POP(pending);
+    module->globals = original->globals;
+    module->globals.cap = module->globals.len;
+    ArenaMark mark = arena_mark(&job->scratch);
+    uint32_t *copies = NEW_ARRAY(&job->scratch, uint32_t, original->funcs.len);
+    ir_add_func(module, NULL);
+    *module->funcs.data[0] = *original->funcs.data[kernel];
+    for (uint32_t index = 0; index < module->funcs.len; index++) {
         IrFunc *fn = module->funcs.data[index];
-        if (fn->insts)
-            continue;
-        *fn = *original->funcs.data[index];
         fn->insts = heap_copy(job, fn->insts, fn->num_insts * sizeof *fn->insts);
         fn->extra_args =
             heap_copy(job, fn->extra_args, fn->num_extra_args * sizeof *fn->extra_args);
         fn->slots.data = arena_copy(&job->arena, fn->slots.data,
                                     (fn->slots.cap = fn->slots.len) * sizeof *fn->slots.data);
-        for (Value v = 1; v < fn->num_insts; v++)
-            if (fn->insts[v].op == IR_CALL)
-                VEC_PUSH(&job->arena, pending, fn->insts[v].imm);
+        for (IrInst *call = fn->insts; call < fn->insts + fn->num_insts; call++) {
+            if (call->op != IR_CALL)
+                continue;
+            if (!copies[call->imm]) {
+                copies[call->imm] = ir_add_func(module, NULL);
+                *VEC_LAST(module->funcs) = *original->funcs.data[call->imm];
+            }
+            call->imm = copies[call->imm];
+        }
     }
+    arena_release(&job->scratch, mark);
     return module;
 }
 
@@ -278,8 +281,7 @@ static void specialise(Compiler *c)
     c->env = (IrEnv){&c->target, c->program->options, c->shape.has_small_ids, .lanes = 1,
                      .has_fixed_globals = true};
     VEC_EACH (fn, c->module->funcs)
-        if ((*fn)->insts)
-            rewrite_func(c->module, *fn, &c->env, known_inst, known_leaf, c);
+        rewrite_func(c->module, *fn, &c->env, known_inst, known_leaf, c);
     opt_module(c->module, &c->env);
 }
 
@@ -310,6 +312,10 @@ static uint32_t lower(Compiler *c, LanePlan *plan)
     DataLayout data = c->program->data;
     const FuncMemory *memory = &lower_pointers(c->module, order, &c->env, &caps, &data)[*order];
     CHECK(c->job, data.offsets.len == c->program->data.offsets.len);
+    if (memory->local_bytes > X86_LOCAL_MEMORY_BYTES)
+        diag_fatal(c->job, c->fn->line,
+                   "'%s' needs %u bytes of local memory, and the device has %u", c->fn->name,
+                   memory->local_bytes, X86_LOCAL_MEMORY_BYTES);
     opt_clean_up(c->module, c->fn, "lowered");
     lanes_split_at_guards(c->module, c->fn, plan);
     opt_clean_up(c->module, c->fn, "guards");
@@ -380,7 +386,7 @@ Compiled x86_compile_variant(Job *job, const X86Program *program, const X86Kerne
                   .shape = shape,
                   .traits = traits,
                   .program = program};
-    c.fn = c.module->funcs.data[kernel->func];
+    c.fn = c.module->funcs.data[0];
     specialise(&c);
     opt_reorder(c.module, c.fn, &c.env);
     choose_lanes(&c);

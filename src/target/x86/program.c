@@ -201,6 +201,9 @@ X86Listing x86_list(X86Program *program, uint32_t kernel, Job *job, Buffer *text
         traits[i] = info->args[i].kind == ARG_IMAGE
                         ? TYPICAL_FORMAT
                         : SAMPLER_ADDRESS_CLAMP_TO_EDGE | SAMPLER_FILTER_NEAREST;
-    return x86_compile_variant(job, program, &program->kernels[kernel], shape, traits, text)
-        .listing;
+    ArenaMark mark = arena_mark(&job->scratch);
+    Compiled compiled =
+        x86_compile_variant(job, program, &program->kernels[kernel], shape, traits, text);
+    arena_release(&job->scratch, mark);
+    return compiled.listing;
 }

@@ -1,0 +1,91 @@
+"""Checks that ten times the program costs about ten times the compile time and memory.
+
+    python3 -m bench.scale -d cpu,skl -n 10000 switch loops
+"""
+import argparse
+import resource
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+GROWTH, ALLOWED_GROWTH = 10, 15
+# Times shorter than this are mostly the start of the process.
+LEAST_SECONDS = 0.005
+
+
+def repeat(count: int, text: str) -> str:
+    return "".join(text.replace("@", str(i)) + "\n" for i in range(count))
+
+
+def kernel(body: str, name: str = "k") -> str:
+    return (f"kernel void {name}(global int *p) {{ int x = p[get_global_id(0)], y = 1;\n"
+            f"{body} p[get_global_id(0)] = x + y; }}")
+
+
+SHAPES: dict[str, Callable[[int], str]] = {
+    "line": lambda n: kernel(repeat(n, "y = y * x + @; x ^= y >> 3;")),
+    "memory": lambda n: kernel(repeat(n, "y = y * x + p[@]; p[2 * @] = y;")),
+    "branches": lambda n: kernel(repeat(n, "if (p[@] > x) y += p[y];")),
+    "pressure": lambda n: kernel(repeat(n, "int v@ = 0; if (p[@] > x) y += v@ = p[y];")
+                                 + repeat(n, "y += v@;")),
+    "else-if": lambda n: kernel(repeat(n, "if (x == @) y = p[@]; else") + ";"),
+    "loops": lambda n: kernel(repeat(n, "for (int i = 0; i < x; i++) y += p[i + @];")),
+    "switch": lambda n: kernel("switch (x) {" + repeat(n, "case 3 * @: y += p[@]; break;") + "}"),
+    "goto": lambda n: kernel(repeat(n, "if (p[@] == x) goto end; y += x * @;") + "end:"),
+    "barriers": lambda n: kernel(repeat(n, "p[x] = y; barrier(CLK_GLOBAL_MEM_FENCE); y += p[@];")),
+    "functions": lambda n: repeat(n, "int f@(int a, int b) { return a * b + @; }")
+    + kernel(repeat(n, "y = f@(x, y);")),
+    "kernels": lambda n: repeat(n, kernel("y += @;", "k@")),
+    "table": lambda n: "constant int table[] = {" + repeat(n, "@ * 7 % 1000," * 16) + "};"
+    + kernel("y = table[x];"),
+}
+
+
+def seconds_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def measure(cruller: str, device: str, source: str) -> tuple[float, float]:
+    """CPU seconds and MiB. The statistics make the CPU device generate its code."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "scale.cl")
+        path.write_text(source)
+        report = Path(folder, "usage")
+        before = seconds_of_children()
+        subprocess.run(["time", "-o", report, "-f", "%M", "prlimit", "--cpu=20", cruller, "compile",
+                        "-d", device, "--stats", path, "-o", path.with_suffix(".bin")],
+                       stdout=subprocess.DEVNULL, check=True)
+        return seconds_of_children() - before, int(report.read_text()) / 1024
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__,
+                                     formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("shapes", nargs="*", help=f"of {', '.join(SHAPES)}; the default is all")
+    parser.add_argument("-d", "--devices", default="cpu,skl,dg2", help="a comma list")
+    parser.add_argument("-n", "--statements", type=int, default=10000, help="in the larger program")
+    parser.add_argument("--cruller", default="build/bin/cruller")
+    args = parser.parse_args()
+    misses = 0
+    for shape in args.shapes or SHAPES:
+        for device in args.devices.split(","):
+            try:
+                small, large = (measure(args.cruller, device, SHAPES[shape](count))
+                                for count in (args.statements // GROWTH, args.statements))
+            except subprocess.CalledProcessError:
+                misses += 1
+                print(f"{shape:10} {device:6} failed", flush=True)
+                continue
+            time, memory = large[0] / max(small[0], LEAST_SECONDS), large[1] / small[1]
+            is_miss = max(time, memory) > ALLOWED_GROWTH
+            misses += is_miss
+            print(f"{shape:10} {device:6} {large[0]:6.2f} s {time:5.1f}x  {large[1]:6.0f} MiB "
+                  f"{memory:5.1f}x{'  too steep' if is_miss else ''}", flush=True)
+    return 1 if misses else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
