@@ -21,7 +21,7 @@ LEAST_PASSES = 695
 
 def run_profile(device: str) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder:
-        subprocess.run([CRULLER, "exec", "-d", device, "--", "piglit", "run", "cl", "--concurrent",
+        subprocess.run([CRULLER, "exec", "-d", device, "--", "piglit", "run", "cl", "-c",
                         "--timeout", "300", "--log-level", "dummy", "--overwrite", folder],
                        env=dict(os.environ, PIGLIT_COMPRESSION="none"), check=True)
         return dict(json.loads((Path(folder) / "results.json").read_text())["tests"])
