@@ -89,15 +89,10 @@ static bool go_together(uint32_t order, uint32_t type)
 unsigned pixel_size(uint32_t order, uint32_t type)
 {
     if (order - CL_R >= COUNT_OF(orders) || type - CL_SNORM_INT8 >= COUNT_OF(types) ||
-        !pixel_channels(order) || !go_together(order, type))
+        !orders[order - CL_R].count || !go_together(order, type))
         return 0;
     const Type *t = &types[type - CL_SNORM_INT8];
-    return is_packed(t) ? t->bytes : t->bytes * pixel_channels(order);
-}
-
-unsigned pixel_channels(uint32_t order)
-{
-    return orders[order - CL_R].count;
+    return is_packed(t) ? t->bytes : t->bytes * orders[order - CL_R].count;
 }
 
 ColorKind pixel_color_kind(uint32_t type)

@@ -17,8 +17,6 @@ enum { MAX_PIXEL_BYTES = 16 };
 
 /* 0 if OpenCL has no such format. The other functions take only formats that it has. */
 unsigned pixel_size(uint32_t order, uint32_t type);
-/* How many channels memory holds, padding included. */
-unsigned pixel_channels(uint32_t order);
 /* Which member of Color the type uses. */
 ColorKind pixel_color_kind(uint32_t type);
 

@@ -81,13 +81,6 @@ static const char *text_of(const Item *item)
     return item->kind == PRINTF_STRING && item->components ? item->data : "(null)";
 }
 
-static double float_of(uint64_t bits, unsigned bytes)
-{
-    return bytes == 8   ? double_from_bits(bits)
-           : bytes == 4 ? float_from_bits((uint32_t)bits)
-                        : half_to_float((uint16_t)bits);
-}
-
 static void print_component(const PrintfConversion *c, const Item *item, uint32_t index, FILE *out)
 {
     uint64_t bits = 0;
@@ -106,7 +99,7 @@ static void print_component(const PrintfConversion *c, const Item *item, uint32_
     else if (c->letter == 'p')
         fprintf(out, format, width, -1, (void *)(uintptr_t)bits);
     else
-        fprintf(out, format, width, c->precision, float_of(bits, item->component_bytes));
+        fprintf(out, format, width, c->precision, sized_float_value(bits, item->component_bytes));
 }
 
 static void print_item(const PrintfConversion *c, const Item *item, FILE *out)

@@ -32,11 +32,6 @@ Value irgen_scalar(IrGen *g, const Expr *e);
 /* An i1: whether a scalar is not zero. */
 Value irgen_condition(IrGen *g, const Expr *e);
 
-/* One lane, converted as a cast does; a vector type stands for its components. */
-Value irgen_convert(IrGen *g, Value value, const Type *from, const Type *to);
-/* as_TYPE. */
-void irgen_reinterpret(IrGen *g, const Value *in, const Type *from, const Type *to, Value *out);
-
 /* A scalar or vector in memory, with the type's alignment and volatility. */
 void irgen_load(IrGen *g, const Type *type, Value address, Value *out);
 void irgen_store(IrGen *g, const Type *type, Value address, const Value *values);

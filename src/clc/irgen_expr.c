@@ -21,7 +21,8 @@ static Value is_nonzero(IrGen *g, Value value)
                                      ir_const(g->b, type, 0));
 }
 
-Value irgen_convert(IrGen *g, Value value, const Type *from, const Type *to)
+/* One lane, converted as a cast does; a vector type stands for its components. */
+static Value irgen_convert(IrGen *g, Value value, const Type *from, const Type *to)
 {
     if (to->kind == TYPE_BOOL)
         return is_nonzero(g, value);
@@ -59,7 +60,9 @@ static Value bits_at(Builder *b, Value whole, unsigned offset, unsigned bytes)
     return ir_resize(b, ir_int_type(bytes), whole, false);
 }
 
-void irgen_reinterpret(IrGen *g, const Value *in, const Type *from, const Type *to, Value *out)
+/* as_TYPE. */
+static void irgen_reinterpret(IrGen *g, const Value *in, const Type *from, const Type *to,
+                              Value *out)
 {
     Builder *b = g->b;
     unsigned from_bytes = ir_type_bits(from->ir) / 8, to_bytes = ir_type_bits(to->ir) / 8;

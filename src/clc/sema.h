@@ -43,9 +43,6 @@ ConversionRank conversion_rank(const Expr *argument, const Type *parameter);
  * does, and some argument better. One that would earn a warning loses to any that would not. */
 bool ranks_are_better(const uint8_t *a, const uint8_t *b, uint32_t count);
 
-/* A checked call of exactly this function. */
-Expr *expr_call(Clc *c, SourceLoc loc, Function *function, Expr **args, uint32_t count);
-
 /* The rest is for the parser. Operators are named by their tokens. */
 
 Expr *expr_variable(Clc *c, SourceLoc loc, Variable *variable);

@@ -1,7 +1,8 @@
 /* Checks calls, and chooses among the program's overloads and the builtins. */
 #include "clc/builtin.h"
 
-Expr *expr_call(Clc *c, SourceLoc loc, Function *function, Expr **args, uint32_t count)
+/* A checked call of exactly this function. */
+static Expr *expr_call(Clc *c, SourceLoc loc, Function *function, Expr **args, uint32_t count)
 {
     const Type *type = function->type;
     if (count != type->length) {

@@ -106,7 +106,6 @@ Array array_new(Job *job, ElementType type, Shape shape)
         mmap(NULL, mapped + 2 * GUARD_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (block == MAP_FAILED || mprotect(block + GUARD_BYTES, mapped, PROT_READ | PROT_WRITE) != 0)
         job_out_of_memory(job);
-    madvise(block + GUARD_BYTES, mapped, MADV_HUGEPAGE);
     array.data = block + GUARD_BYTES + mapped - bytes;
     return array;
 }
@@ -139,9 +138,7 @@ Number array_get(const Array *array, size_t index)
         return bits;
     if (scalar->kind == NUMBER_SIGNED)
         return sign_extend(bits, scalar->bytes * 8);
-    return scalar->bytes == 8   ? double_from_bits(bits)
-           : scalar->bytes == 4 ? float_from_bits((uint32_t)bits)
-                                : half_to_float((uint16_t)bits);
+    return sized_float_value(bits, scalar->bytes);
 }
 
 void array_set(Array *array, size_t index, Number value)
@@ -149,9 +146,7 @@ void array_set(Array *array, size_t index, Number value)
     const Scalar *scalar = array->type.scalar;
     uint64_t bits = 0;
     if (scalar->kind == NUMBER_FLOAT) {
-        bits = scalar->bytes == 8   ? double_bits((double)value)
-               : scalar->bytes == 4 ? float_bits((float)value)
-                                    : half_from_double((double)value);
+        bits = sized_float_bits((double)value, scalar->bytes);
     } else if (fabsl(value) <= INT32_MAX) { /* which needs no slow long double rounding */
         bits = (uint64_t)lrint((double)value);
     } else if (fabsl(value) <= UINT64_MAX) {

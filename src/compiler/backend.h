@@ -12,8 +12,7 @@ struct Backend {
     /* The Target.model of a name, an alias or a PCI id; or NULL. */
     const void *(*find_model)(const char *name);
 
-    /* Takes a module after opt_module. NULL if a binary is a container, compiled as it is loaded.
-     */
+    /* Takes a module after opt_module. NULL if a binary is a container, compiled on loading. */
     void (*compile)(IrModule *module, const IrEnv *env, const Target *target, Buffer *binary);
 
     /* Takes the lines of a listing after its //.device. NULL if there is no assembler. */

@@ -1,5 +1,4 @@
-/* The host CPU. Its binary is a container of source, which target/x86 compiles as it is launched.
- */
+/* The host CPU. Its binary is a container of source, which target/x86 compiles when launched. */
 #include <stdlib.h>
 
 #include "compiler/backend.h"

@@ -12,20 +12,16 @@ static const GenCaps *caps_of(const GenDevice *device)
 
 static size_t describe(Target *targets, size_t room)
 {
-    size_t count = 0;
-    const GenDevice *device;
-    for (unsigned i = 0; (device = gen_device_at(i)) && count < room; i++) {
-        const TargetDesc *desc = gen_target_desc(caps_of(device));
-        if (desc)
-            targets[count++] = (Target){.name = device->name,
-                                        .description = device->title,
-                                        .is_simulated = true,
-                                        .max_group_size = GEN_MAX_GROUP_SIZE,
-                                        .local_memory_bytes = caps_of(device)->local_bytes,
-                                        .desc = desc,
-                                        .backend = &gen_backend,
-                                        .model = device};
-    }
+    unsigned count = 0;
+    for (const GenDevice *device; count < room && (device = gen_device_at(count)); count++)
+        targets[count] = (Target){.name = device->name,
+                                  .description = device->title,
+                                  .is_simulated = true,
+                                  .max_group_size = GEN_MAX_GROUP_SIZE,
+                                  .local_memory_bytes = caps_of(device)->local_bytes,
+                                  .desc = gen_target_desc(caps_of(device)),
+                                  .backend = &gen_backend,
+                                  .model = device};
     return count;
 }
 

@@ -1,3 +1,4 @@
+/* The linker of IR modules. */
 #pragma once
 
 #include "ir/ir.h"

@@ -165,7 +165,8 @@ static inline NumberedValue *find_entry(const Builder *b, const IrInst *inst, ui
     }
 }
 
-bool ir_is_visible(const Builder *b, Value value)
+/* Whether what is appended next may use the value. */
+static bool ir_is_visible(const Builder *b, Value value)
 {
     return b->state->marks[value] != MARK_HIDDEN || ir_has(&b->fn->insts[value], OP_FLOATS);
 }

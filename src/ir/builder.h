@@ -61,9 +61,6 @@ bool ir_fold_load(Builder *b, const IrInst *load, Value address, Value *out);
 /* The f32 that an f64 exactly equals, if that is plain to see, or NO_VALUE. */
 Value ir_as_single(Builder *b, Value x);
 
-/* Whether what is appended next may use the value. */
-bool ir_is_visible(const Builder *b, Value value);
-
 /* Openers return the label that jumps name. Code that is still reachable at ir_else or ir_end
  * exits to that construct's END with no values, so a loop repeats only by ir_continue. An IF that
  * is ended without ir_else gets an empty one. */

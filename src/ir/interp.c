@@ -42,7 +42,8 @@ static uint64_t read_bytes(const uint8_t *from, unsigned size)
     return bits;
 }
 
-uint8_t *interp_global(Interp *interp, uint32_t index)
+/* The memory of IrModule.globals[index]. */
+static uint8_t *interp_global(Interp *interp, uint32_t index)
 {
     Arena *arena = &interp->module->job->arena;
     uint32_t first_new = interp->globals.len;

@@ -31,6 +31,3 @@ typedef struct Interp {
  * function with no body, fails the job. */
 void interp_run(Interp *interp, const IrFunc *fn, const uint64_t *args, uint64_t *results);
 void interp_run_builtin(Interp *interp, uint32_t index, const uint64_t *args, uint64_t *results);
-
-/* The memory of IrModule.globals[index]. */
-uint8_t *interp_global(Interp *interp, uint32_t index);

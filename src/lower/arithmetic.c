@@ -1,3 +1,4 @@
+/* Chooses a remedy for each operation that the device lacks, and applies it. */
 #include "lower/lower.h"
 
 #include "ir/library.h"

@@ -1,3 +1,4 @@
+/* Orders functions by a depth-first walk of their calls. */
 #include "lower/lower.h"
 
 typedef struct Visit {

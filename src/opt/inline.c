@@ -63,7 +63,7 @@ static void inline_body(Builder *b, const IrFunc *callee, bool is_from_library, 
     arena_release(scratch, mark);
 }
 
-void opt_inline_func(Builder *b, const IrFunc *callee, const Value *args, Value *results)
+static void opt_inline_func(Builder *b, const IrFunc *callee, const Value *args, Value *results)
 {
     inline_body(b, callee, false, args, results);
 }

@@ -18,9 +18,7 @@ void opt_dce(IrModule *module, IrFunc *fn, const IrEnv *env);
 /* Orders straight-line code to need fewer registers, and says whether it changed anything. */
 bool opt_reorder(IrModule *module, IrFunc *fn, const IrEnv *env);
 
-/* Emits the body of an SSA function of the module, or of function `index` of its library, in
- * place of a call. */
-void opt_inline_func(Builder *b, const IrFunc *callee, const Value *args, Value *results);
+/* Emits the body of function `index` of the library in place of a call. */
 void opt_inline_builtin(Builder *b, uint32_t index, const Value *args, Value *results);
 /* The same, or a call if the builtin asks for one and the target has calls. Needs an env. */
 void opt_emit_builtin(Builder *b, uint32_t index, const Value *args, Value *results);

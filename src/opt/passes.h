@@ -3,6 +3,13 @@
 
 #include "opt/opt.h"
 
+static inline Value skip_floating(const IrFunc *fn, Value v)
+{
+    while (ir_has(&fn->insts[v], OP_FLOATS))
+        v++;
+    return v;
+}
+
 /* Turns variables, and slots that are only accessed at known offsets, into SSA values. It takes a
  * raw function without labels too, and with an env inlines BUILTINs on the way. */
 bool opt_promote(IrModule *module, IrFunc *fn, const IrEnv *env);

@@ -24,13 +24,6 @@ static bool only_computes(const IrModule *module, const IrFunc *fn, Value first,
     return true;
 }
 
-static Value skip_floating(const IrFunc *fn, Value v)
-{
-    while (ir_has(&fn->insts[v], OP_FLOATS))
-        v++;
-    return v;
-}
-
 /* Walks two IFs side by side, through their phis. */
 static bool are_alike(const IrFunc *fn, Value earlier, Value later)
 {

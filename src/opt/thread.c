@@ -15,13 +15,6 @@ typedef struct Threader {
     unsigned depth;
 } Threader;
 
-static Value skip_floating(const IrFunc *fn, Value v)
-{
-    while (ir_has(&fn->insts[v], OP_FLOATS))
-        v++;
-    return v;
-}
-
 /* The terminator of an arm that holds nothing else. */
 static Value lone_terminator(const IrFunc *fn, Value arm)
 {

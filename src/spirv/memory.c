@@ -35,8 +35,8 @@ void spirv_load(Reader *r, const Type *type, Value address, uint32_t align, unsi
         out[i] = ir_binary_imm(r->b, IR_INE, out[i], 0);
 }
 
-void spirv_store(Reader *r, const Type *type, Value address, uint32_t align, unsigned flags,
-                 const Value *lanes)
+static void spirv_store(Reader *r, const Type *type, Value address, uint32_t align, unsigned flags,
+                        const Value *lanes)
 {
     if (!type->lanes)
         return;

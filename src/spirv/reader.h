@@ -188,8 +188,6 @@ void spirv_translate_kernel(Reader *r, EntryPoint *entry);
 
 void spirv_load(Reader *r, const Type *type, Value address, uint32_t align, unsigned flags,
                 Value *out);
-void spirv_store(Reader *r, const Type *type, Value address, uint32_t align, unsigned flags,
-                 const Value *lanes);
 Value spirv_new_slot(Reader *r, const Type *type, Decorations decorations);
 void spirv_copy(Reader *r, Value to, Value from, const Type *type);
 

@@ -222,9 +222,7 @@ static uint64_t parse_float(Scanner *s, unsigned bits)
     char *end;
     double value = strtod(s->at, &end);
     s->at = end;
-    return sign | (bits == 16   ? half_from_double(value)
-                   : bits == 32 ? float_bits((float)value)
-                                : double_bits(value));
+    return sign | sized_float_bits(value, bits / 8);
 }
 
 /* The type comes last, and says how to read what is before it. Hexadecimal gives a float's bits. */

@@ -147,9 +147,7 @@ static void print_type(Printer *p, const GenOperand *operand)
 static void print_float(Buffer *out, const GenOperand *src)
 {
     unsigned bits = 8 * gen_type_bytes(src->type);
-    double value = bits == 16   ? half_to_float((uint16_t)src->imm)
-                   : bits == 32 ? float_from_bits((uint32_t)src->imm)
-                                : double_from_bits(src->imm);
+    double value = sized_float_value(src->imm, bits / 8);
     if (isnan(value)) {
         buffer_printf(out, "%s%cnan(0x%llX)", src->imm >> (bits - 1) ? "-" : "",
                       src->imm >> quiet_bit(bits) & 1 ? 'q' : 's',

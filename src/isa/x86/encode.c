@@ -1,3 +1,4 @@
+/* Encodes an instruction from its row of ops.def: legacy, VEX or EVEX. */
 #include "isa/x86/inst.h"
 
 const X86OpInfo x86_ops[X86_NUM_OPS] = {

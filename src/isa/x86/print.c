@@ -1,3 +1,4 @@
+/* Prints an instruction in Intel's syntax. */
 #include "isa/x86/inst.h"
 
 static void print_general(Buffer *out, unsigned reg, unsigned size)

@@ -125,18 +125,6 @@ static void locate_lanes(const Request *r, uint32_t mask, Access access, uint8_t
     }
 }
 
-static double float_of(uint64_t bits, unsigned bytes)
-{
-    return bytes == 8   ? double_from_bits(bits)
-           : bytes == 4 ? float_from_bits((uint32_t)bits)
-                        : half_to_float((uint16_t)bits);
-}
-
-static uint64_t bits_of(double x, unsigned bytes)
-{
-    return bytes == 8 ? double_bits(x) : bytes == 4 ? float_bits((float)x) : half_from_double(x);
-}
-
 static uint64_t combine(GenAtomic op, unsigned bytes, uint64_t old, uint64_t a, uint64_t b)
 {
     switch (op) {
@@ -155,11 +143,18 @@ static uint64_t combine(GenAtomic op, unsigned bytes, uint64_t old, uint64_t a, 
     case GEN_ATOMIC_UMAX: return MAX(old, a);
     case GEN_ATOMIC_UMIN: return MIN(old, a);
     case GEN_ATOMIC_CMPXCHG: return old == a ? b : old;
-    case GEN_ATOMIC_FMAX: return bits_of(fmax(float_of(old, bytes), float_of(a, bytes)), bytes);
-    case GEN_ATOMIC_FMIN: return bits_of(fmin(float_of(old, bytes), float_of(a, bytes)), bytes);
-    case GEN_ATOMIC_FCMPXCHG: return float_of(old, bytes) == float_of(a, bytes) ? b : old;
-    case GEN_ATOMIC_FADD: return bits_of(float_of(old, bytes) + float_of(a, bytes), bytes);
-    case GEN_ATOMIC_FSUB: return bits_of(float_of(old, bytes) - float_of(a, bytes), bytes);
+    case GEN_ATOMIC_FMAX:
+        return sized_float_bits(fmax(sized_float_value(old, bytes), sized_float_value(a, bytes)),
+                                bytes);
+    case GEN_ATOMIC_FMIN:
+        return sized_float_bits(fmin(sized_float_value(old, bytes), sized_float_value(a, bytes)),
+                                bytes);
+    case GEN_ATOMIC_FCMPXCHG:
+        return sized_float_value(old, bytes) == sized_float_value(a, bytes) ? b : old;
+    case GEN_ATOMIC_FADD:
+        return sized_float_bits(sized_float_value(old, bytes) + sized_float_value(a, bytes), bytes);
+    case GEN_ATOMIC_FSUB:
+        return sized_float_bits(sized_float_value(old, bytes) - sized_float_value(a, bytes), bytes);
     case GEN_ATOMIC_LOAD: break;
     }
     return old;
