@@ -252,6 +252,10 @@ static void run_kernel(Cli *cli)
     if (cli_set_up_checker(cli, FLAG_CHECK, FLAG_SAME_VALUE, FLAG_PROFILE))
         request.target = target_checked(request.target);
     run.executable = executable_load(job, request.target, compiler_build(job, &request));
+    if (run.executable->num_kernels && run.executable->kernels->has_untyped_args)
+        diag_fatal(job, 0,
+                   "the binary does not describe its arguments, so only an application can set "
+                   "them; use 'cruller exec'");
     Status status = job_run(job, run_loaded, &run);
     executable_unload(run.executable);
     if (status != STATUS_OK)

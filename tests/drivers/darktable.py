@@ -48,7 +48,7 @@ def main() -> int:
         for device in devices:
             errors = [abs(x - y) for x, y in zip(develop(*row, device), expected, strict=True)]
             agrees = all(error <= TOLERANCE for error in errors) and len(set(expected)) > 100
-            print(f"{'passed' if agrees else 'FAILED'} {row[1]} [{device}]: off by {max(errors):.1e}")
+            print("passed" if agrees else "FAILED", f"{row[1]} [{device}]: {max(errors):.1e} off")
             failed += not agrees
     return 1 if failed else 0
 

@@ -17,6 +17,7 @@ from scripts import terascale
 from tests.drivers.corpus import Failure, run
 from tests.drivers.programs import BUILD, CRULLER, TESTS
 
+RAT_WRITE = re.compile(r"(MEM_RAT\w* \w+?)(?:_RTN|_INT|_UINT)* (T\d+)\S*, (T\d+).*")
 BRANCH = re.compile(r"(LOOP_START_DX10|END_LOOP|LOOP_BREAK|JUMP|ELSE|POP)@\d+(POP:\d)?")
 
 
@@ -25,7 +26,7 @@ def instructions(listing: str) -> list[str]:
     lines = []
     for line in re.sub(r"(;|//).*", "", listing).splitlines():
         if re.match(r"\t[^.]", line) and line.strip():
-            line = re.sub(r"(MEM_RAT\w* \w+?)(_RTN|_INT|_UINT)* (T\d+)\S*, (T\d+).*", r"\1\3\4", line)
+            line = RAT_WRITE.sub(r"\1\2\3", line)
             line = re.sub(r"^EXPORT\w*(T\d+).*", r"EXPORT\1", re.sub(r"[\s,]|-(?=nan)", "", line))
             lines.append(line.replace("ExecMaskPredPredicateBit", "ExecMaskPredicateBit"))
     return lines

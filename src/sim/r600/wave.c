@@ -70,8 +70,7 @@ void wave_start(Wave *w)
                 .scratch = w->scratch};
     memset(w->gprs, POISON_BYTE, d->kernel->limits.num_gprs * NUM_CHANNELS * sizeof(Row));
     memset(w->scratch_writes, 0, elements * sizeof *w->scratch_writes);
-    for (unsigned i = 0; i < elements; i++)
-        memset(&w->scratch[i * NUM_CHANNELS], POISON_BYTE, sizeof(Row));
+    memset(w->scratch, POISON_BYTE, elements * NUM_CHANNELS * sizeof(Row));
     for (unsigned lane = 0; lane < count; lane++) {
         uint32_t id[3];
         local_id(w, lane, id);

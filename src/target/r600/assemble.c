@@ -222,8 +222,7 @@ static void begin_if(Assembler *a)
 static void end_if(Assembler *a)
 {
     Frame frame = VEC_POP(a->frames);
-    /* Nothing jumps to an ELSE but its own JUMP, and what ends the first arm if that is an IF or a
-     * loop; those go to the POP just as well. */
+    /* With no second arm, what would jump to the ELSE goes to the POP. */
     if (frame.middle && frame.middle == a->code.cf.len - 1) {
         a->code.cf.len--;
         frame.middle = 0;

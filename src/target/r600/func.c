@@ -21,7 +21,7 @@ MachRef r600_insert(Func *f, MachRef before, Op op, const MachOperand *operands,
                        operands, count);
 }
 
-Op r600_scratch_op(const R600Chip *chip, bool reads, unsigned channel)
+Op r600_scratch_op(const R600Chip *chip, bool reads, unsigned mask)
 {
     if (reads && chip->generation != R600)
         return (Op){OP_FETCH, MEMORY_SCRATCH,
@@ -30,7 +30,7 @@ Op r600_scratch_op(const R600Chip *chip, bool reads, unsigned channel)
                               .is_uncached = true}};
     return (Op){OP_WRITE, MEMORY_SCRATCH,
                 .write = {CF_MEM_SCRATCH, .type = reads ? WRITE_ACKNOWLEDGED : 0, .element_size = 3,
-                          .mask = (uint8_t)(1 << channel)}};
+                          .mask = (uint8_t)mask}};
 }
 
 unsigned r600_inline_constant(uint32_t bits)

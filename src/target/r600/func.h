@@ -8,7 +8,7 @@
 #include "object/r600_elf.h"
 #include "regalloc/regalloc.h"
 
-enum { FILE_GPR = 1, ANY_CHANNEL = NUM_CHANNELS };
+enum { FILE_GPR = 1, ANY_CHANNEL = NUM_CHANNELS, MAX_INDEXED_ELEMENTS = 1 << 12 };
 
 typedef enum SrcKind {
     FROM_NOWHERE,
@@ -94,9 +94,9 @@ typedef struct Func {
 } Func;
 
 /* Refuses what is beyond the chip, and leaves each access one instruction:
- *   - a load has at most four components, and a private or local access has one;
+ *   - an access has at most four components, and a local one has one;
  *   - a bound buffer's address includes its base;
- *   - a private address, and that of a write to the pool, counts dwords;
+ *   - a private address counts scratch elements, and that of a write to the pool dwords;
  *   - a store to the pool that is aligned to 1 has a shifted value, and a mask;
  *   - on R700 a store of four dwords counts in those, and on R600 the address names an output. */
 void r600_prepare(IrModule *module, IrFunc *fn, const IrEnv *env, const R600Chip *chip,
@@ -111,8 +111,8 @@ void r600_assemble(Func *f, Buffer *text);
 
 Vreg r600_new_vreg(Func *f, unsigned channel);
 MachRef r600_insert(Func *f, MachRef before, Op op, const MachOperand *operands, unsigned count);
-/* A read or write of one dword of scratch memory, in channel `channel` of its element. */
-Op r600_scratch_op(const R600Chip *chip, bool reads, unsigned channel);
+/* A read or write of the channels of a scratch element that are in the mask. */
+Op r600_scratch_op(const R600Chip *chip, bool reads, unsigned mask);
 /* The R600Src.select that needs no literal, or SRC_LITERAL. */
 unsigned r600_inline_constant(uint32_t bits);
 

@@ -10,6 +10,7 @@ typedef struct Preparer {
     const R600Chip *chip;
     R600Kernel *kernel;
     SourceLine line; /* of the kernel */
+    bool packs_private;
     Builder *b;
     const IrInst *inst;
     /* On R600: the first store of an output, and the latest opener or jump. */
@@ -113,6 +114,49 @@ static Part part_at(const Preparer *p, Location at)
     return (Part){dword, ir_binary_imm(b, IR_SHL, address, 3)};
 }
 
+/* Private memory has a dword in each scratch element, unless it is too large for that. Then an
+ * access takes a whole element, since the instruction cannot choose a channel for each lane. */
+static void load_element(const Preparer *p, Value dword, Value parts[NUM_CHANNELS])
+{
+    ir_load(p->b, IR_I32, ir_binary_imm(p->b, IR_LSHR, dword, 2), shaped(p, NUM_CHANNELS, 4), 0,
+            parts);
+}
+
+static Value if_in_channel(Builder *b, Value dword, unsigned channel, Value then, Value otherwise)
+{
+    Value is_there = ir_binary_imm(b, IR_IEQ, ir_binary_imm(b, IR_AND, dword, 3), channel);
+    return ir_ternary(b, IR_SELECT, is_there, then, otherwise);
+}
+
+static Value load_private(const Preparer *p, Value dword)
+{
+    Value parts[NUM_CHANNELS];
+    if (!p->packs_private) {
+        ir_load(p->b, IR_I32, dword, shaped(p, 1, 4), 0, parts);
+        return *parts;
+    }
+    load_element(p, dword, parts);
+    for (unsigned i = 1; i < NUM_CHANNELS; i++)
+        *parts = if_in_channel(p->b, dword, i, parts[i], *parts);
+    return *parts;
+}
+
+static void store_private(const Preparer *p, Value dword, Value value)
+{
+    Builder *b = p->b;
+    Value parts[NUM_CHANNELS];
+    if (ir_type_of(b->fn, value) == IR_F32)
+        value = ir_convert(b, IR_BITCAST, IR_I32, value);
+    if (!p->packs_private) {
+        ir_store(b, dword, &value, shaped(p, 1, 4), 0);
+        return;
+    }
+    load_element(p, dword, parts);
+    for (unsigned i = 0; i < NUM_CHANNELS; i++)
+        parts[i] = if_in_channel(b, dword, i, value, parts[i]);
+    ir_store(b, ir_binary_imm(b, IR_LSHR, dword, 2), parts, shaped(p, NUM_CHANNELS, 4), 0);
+}
+
 static void prepare_load(const Preparer *p, Location at, Value *out)
 {
     Builder *b = p->b;
@@ -120,15 +164,21 @@ static void prepare_load(const Preparer *p, Location at, Value *out)
     unsigned surface = access_surface(inst), total = ir_access_components(inst);
     if (surface == SURFACE_PRIVATE && ir_type_bits(inst->type) < 32) {
         Part part = part_at(p, at);
-        ir_load(b, IR_I32, part.dword, shaped(p, 1, 4), 0, out);
-        *out = ir_convert(b, IR_TRUNC, inst->type, ir_binary(b, IR_LSHR, *out, part.shift));
+        Value shifted = ir_binary(b, IR_LSHR, load_private(p, part.dword), part.shift);
+        *out = ir_convert(b, IR_TRUNC, inst->type, shifted);
         return;
     }
     unsigned most = surface == SURFACE_PRIVATE || surface == SURFACE_LOCAL ? 1 : NUM_CHANNELS;
-    for (unsigned done = 0; done < total; done += most, at.displacement += 4 * most)
-        ir_load(b, inst->type, (surface == SURFACE_PRIVATE ? dword_address : byte_address)(b, at),
-                shaped(p, MIN(total - done, most), MIN(ir_access_align(inst), 4)), inst->flags,
-                out + done);
+    for (unsigned done = 0; done < total; done += most, at.displacement += 4 * most) {
+        if (surface == SURFACE_PRIVATE) {
+            Value bits = load_private(p, dword_address(b, at));
+            out[done] = inst->type == IR_I32 ? bits : ir_convert(b, IR_BITCAST, inst->type, bits);
+        } else {
+            ir_load(b, inst->type, byte_address(b, at),
+                    shaped(p, MIN(total - done, most), MIN(ir_access_align(inst), 4)), inst->flags,
+                    out + done);
+        }
+    }
 }
 
 static void store_part(const Preparer *p, Location at, Value value)
@@ -136,16 +186,15 @@ static void store_part(const Preparer *p, Location at, Value value)
     Builder *b = p->b;
     Part part = part_at(p, at);
     Value ones = ir_const(b, IR_I32, low_mask(ir_type_bits(ir_type_of(b->fn, value))));
-    Value mask = ir_binary(b, IR_SHL, ones, part.shift), old;
+    Value mask = ir_binary(b, IR_SHL, ones, part.shift);
     value = ir_binary(b, IR_SHL, ir_resize(b, IR_I32, value, false), part.shift);
     if (access_surface(p->inst) != SURFACE_PRIVATE) {
         require(p, EVERGREEN, "a store of less than 4 aligned bytes");
         ir_store(b, part.dword, (Value[]){value, mask}, shaped(p, 2, 1), 0);
         return;
     }
-    ir_load(b, IR_I32, part.dword, shaped(p, 1, 4), 0, &old);
-    value = ir_binary(b, IR_OR, value, ir_binary(b, IR_AND, old, ir_unary(b, IR_NOT, mask)));
-    ir_store(b, part.dword, &value, shaped(p, 1, 4), 0);
+    Value kept = ir_binary(b, IR_AND, load_private(p, part.dword), ir_unary(b, IR_NOT, mask));
+    store_private(p, part.dword, ir_binary(b, IR_OR, value, kept));
 }
 
 static uint32_t find_output(const Preparer *p)
@@ -199,7 +248,10 @@ static void prepare_store(Preparer *p, Value old, Location at, const Value *valu
             count = 1;
         else if (p->chip->generation == R700)
             address = ir_binary_imm(b, IR_LSHR, address, 2);
-        ir_store(b, address, values + done, shaped(p, count, 4), 0);
+        if (surface == SURFACE_PRIVATE)
+            store_private(p, address, values[done]);
+        else
+            ir_store(b, address, values + done, shaped(p, count, 4), 0);
     }
 }
 
@@ -251,7 +303,10 @@ static void check_outputs_unread(Preparer *p, const IrFunc *fn)
 void r600_prepare(IrModule *module, IrFunc *fn, const IrEnv *env, const R600Chip *chip,
                   R600Kernel *kernel)
 {
-    Preparer p = {module->job, chip, kernel, fn->line};
+    Preparer p = {module->job, chip, kernel, fn->line,
+                  kernel->info.private_bytes / 4 > MAX_INDEXED_ELEMENTS};
+    kernel->scratch_elements =
+        (kernel->info.private_bytes / 4 + 3 * p.packs_private) / (p.packs_private ? 4 : 1);
     rewrite_func(module, fn, env, prepare_inst, NULL, &p);
     if (kernel->num_outputs)
         check_outputs_unread(&p, fn);

@@ -4,7 +4,7 @@
 #include "opt/opt.h"
 #include "target/r600/func.h"
 
-enum { MAX_PRIVATE_BYTES = 4 << 12 }; /* an indexed array has 4,096 elements */
+enum { MAX_PRIVATE_BYTES = MAX_INDEXED_ELEMENTS * ELEMENT_BYTES };
 
 #define ARITHMETIC_EXTENSIONS \
     "cl_khr_fp16 cl_khr_fp64 cl_khr_icd cl_khr_il_program cl_khr_spirv_no_integer_wrap_decoration"
@@ -39,7 +39,7 @@ static void compile_kernel(IrModule *module, IrFunc *fn, const IrEnv *env, const
 {
     Job *job = module->job;
     const R600Chip *chip = object->chip;
-    R600Kernel kernel = {*fn->kernel, .scratch_elements = memory->frame_bytes / 4};
+    R600Kernel kernel = {*fn->kernel};
     kernel.info.local_bytes = r600_has_compute(chip) ? memory->local_bytes : 0;
     kernel.info.private_bytes = memory->frame_bytes;
     kernel.info.uses_printf = memory->sysvals >> SYSVAL_PRINTF_BUFFER & 1;
@@ -91,9 +91,9 @@ void r600_compile(IrModule *module, const IrEnv *env, const R600Chip *chip, Buff
     IrEnv own_env = *env;
     own_env.lanes = 1;
     ArenaMark mark = arena_mark(&job->scratch);
-    VEC_EACH (fn, module->funcs)
-        if ((*fn)->insts)
-            lower_arithmetic(module, *fn, &own_env, &lowering);
+    for (uint32_t func = 0; func < module->funcs.len; func++)
+        if (module->funcs.data[func]->insts)
+            lower_arithmetic(module, module->funcs.data[func], &own_env, &lowering);
     const uint32_t *order = lower_call_order(module, &job->scratch);
     DataLayout data;
     data_init(&data, module);

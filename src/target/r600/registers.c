@@ -202,7 +202,7 @@ static void spill_operands(Func *f, MachRef ref, Vreg *slots)
         f->homes.data[temporary].gpr = home.gpr;
         MachOperand load[] = {use_as(slot, ROLE_SPILL), def_as(temporary, home.channel)};
         MachOperand store[] = {use_as(temporary, home.channel), def_as(slot, ROLE_SPILL)};
-        Op op = r600_scratch_op(f->chip, reads, home.channel);
+        Op op = r600_scratch_op(f->chip, reads, 1u << home.channel);
         op.memory = MEMORY_UNCHANGING; /* its slot orders it */
         r600_insert(f, reads ? ref : next, op, reads ? load : store, 2);
     }

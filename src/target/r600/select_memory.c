@@ -95,7 +95,7 @@ static void emit_fetch(Selector *s, Op op, Operands operands, unsigned wanted, S
     EACH_BIT (i, wanted) {
         results[i] = reg(r600_new_vreg(s->f, ANY_CHANNEL));
         if (group || op.kind == OP_WRITE)
-            pin(s, results[i].value, group ? ANY_CHANNEL : SLOT_X, group);
+            pin(s, results[i].value, op.kind == OP_WRITE ? (unsigned)i : ANY_CHANNEL, group);
         operands.list[operands.count++] = def_as(results[i].value, (unsigned)i);
     }
     r600_insert(s->f, 0, op, operands.list, operands.count);
@@ -172,10 +172,9 @@ static void load_buffer(Selector *s, const IrInst *inst, unsigned wanted, Src *r
     emit_fetch(s, op, fetch_address(s, src_of(s, address)), wanted, results);
 }
 
-/* Private memory has one dword in each element of the scratch space. */
-static Op scratch_access(Selector *s, bool reads, Src index, Operands *operands)
+static Op scratch_access(Selector *s, bool reads, unsigned mask, Src index, Operands *operands)
 {
-    Op op = r600_scratch_op(s->f->chip, reads, SLOT_X);
+    Op op = r600_scratch_op(s->f->chip, reads, mask);
     uint32_t last = s->f->kernel->scratch_elements - 1;
     bool is_indexed = index.kind != FROM_IMMEDIATE || index.value > last;
     uint16_t base = is_indexed ? 0 : (uint16_t)index.value, size = is_indexed ? (uint16_t)last : 0;
@@ -218,8 +217,8 @@ static void select_load(Selector *s, Value v)
         results[0] = local_result(s, op, address, NO_SRC, NO_SRC);
     } else if (access_surface(inst) == SURFACE_PRIVATE) {
         Operands operands = {0};
-        Op op = scratch_access(s, true, address, &operands);
-        emit_fetch(s, op, operands, 1, results);
+        Op op = scratch_access(s, true, wanted, address, &operands);
+        emit_fetch(s, op, operands, wanted, results);
     } else {
         load_buffer(s, inst, wanted, results);
     }
@@ -260,7 +259,7 @@ static void select_store(Selector *s, const IrInst *inst)
         return;
     }
     if (access_surface(inst) == SURFACE_PRIVATE) {
-        op = scratch_access(s, false, address, &operands);
+        op = scratch_access(s, false, op.write.mask, address, &operands);
     } else if (generation == R600) {
         store_output(s, address.value, args + 1, count);
         return;
