@@ -5,6 +5,9 @@
  * missing from is divergent. */
 #include "check/group.h"
 
+/* So many faulty iterations mean a loop that the fault keeps from ending. */
+enum { MAX_STRAYS = 1 << 18 };
+
 static void run_function(Group *g, const Frame *frame);
 
 static uint64_t *exited_lanes(const Group *g, const Frame *frame, Value opener)
@@ -211,6 +214,15 @@ static void execute(Group *g, const Frame *frame, const IrInst *inst, const Step
     }
 }
 
+static bool may_repeat(Group *g)
+{
+    g->num_strays += g->has_strayed;
+    g->has_strayed = false;
+    if (g->num_strays > MAX_STRAYS)
+        g->run->is_stopped = true;
+    return !g->run->is_stopped;
+}
+
 /* These two return the next instruction. */
 static Value open_construct(Group *g, const Frame *frame, Value v)
 {
@@ -232,7 +244,7 @@ static Value close_arm(Group *g, const Frame *frame, Value v)
         return activate(g, waiting_lanes(g, frame, insts[insts[v].imm].imm)) ? v + 1 : insts[v].imm;
     Value opener = insts[v].imm;
     uint64_t *waiting = waiting_lanes(g, frame, opener);
-    if (insts[opener].op == IR_LOOP && !g->run->is_stopped && activate(g, waiting)) {
+    if (insts[opener].op == IR_LOOP && may_repeat(g) && activate(g, waiting)) {
         clear_lanes(g, waiting);
         return opener + 1;
     }

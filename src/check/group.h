@@ -146,7 +146,10 @@ struct Group {
     bool has_acquired;
     atomic_flag *held;
 
-    uint64_t num_strays; /* instructions of this work-group that left their objects */
+    /* A fault made it read or decide something arbitrary; and in how many iterations that was so.
+     */
+    bool has_strayed;
+    uint32_t num_strays;
     Faults faults;
 };
 

@@ -344,7 +344,7 @@ Status check_launch(CheckProgram *program, const KernelInfo *kernel, Launch *lau
                find_kernel_code(program, kernel->name),
                launch,
                (uint32_t)(local[0] * local[1] * local[2]),
-               kernel->lanes,
+               MAX(kernel->lanes, 1),
                .reports_same_value = mode && !strcmp(mode, CHECK_SAME_VALUE),
                .lock = PTHREAD_MUTEX_INITIALIZER};
     size_t num_items = run.group_size;
@@ -367,6 +367,6 @@ Status check_launch(CheckProgram *program, const KernelInfo *kernel, Launch *lau
     if (run.is_out_of_memory)
         return STATUS_NO_MEMORY;
     if (run.is_stopped)
-        strcpy(launch->message, "stopped, since a work-group keeps on accessing invalid memory");
+        strcpy(launch->message, "stopped, since a fault seems to keep a loop from ending");
     return run.is_stopped ? STATUS_BAD_INPUT : STATUS_OK;
 }

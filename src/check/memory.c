@@ -3,8 +3,6 @@
 #include "check/group.h"
 #include "ir/eval.h"
 
-/* So many in one work-group mean a loop that is searching past the end. */
-enum { MAX_STRAYS = 1 << 20 };
 /* A pointer that is farther from an object was not made from it. */
 #define FARTHEST_OFFSET (UINT64_C(1) << 40)
 
@@ -118,9 +116,7 @@ static void stray(Group *g, const Request *request, Spot spot, uint64_t pointer)
     if (spot.offset + FARTHEST_OFFSET > 2 * FARTHEST_OFFSET)
         spot = (Spot){spot.lane, NULL, pointer};
     fault_at(g, spot.object ? FAULT_OUTSIDE : FAULT_NO_OBJECT, &spot, request);
-    g->num_strays += spot.lane == g->active[0] || spot.lane == g->active[g->num_active - 1];
-    if (g->num_strays > MAX_STRAYS)
-        g->run->is_stopped = true;
+    g->has_strayed = true;
 }
 
 static Spot locate(Group *g, const Request *request, uint32_t lane)

@@ -143,7 +143,7 @@ CheckProgram *check_load(IrModule *module, const BuildOptions *options, const ch
     for (uint32_t i = 0; i < l.num_own_globals; i++)
         relocate(&l, i);
     for (uint32_t i = 0; i < module->funcs.len; i++)
-        if (module->funcs.data[i]->kernel)
+        if (module->funcs.data[i]->kernel && module->funcs.data[i]->insts)
             prepare(&l, i);
     return program;
 }

@@ -89,6 +89,7 @@ void faults_add(Faults *faults, const Fault *fault)
 
 void fault_unset_use(Group *g, FaultKind kind, const Register *reg)
 {
+    g->has_strayed = true;
     EACH_LANE (lane, g)
         if (column_at(&reg->unset, lane))
             faults_add(&g->faults, &(Fault){kind, access_now(g, lane, READS), .origin = reg->origin,

@@ -65,6 +65,11 @@ static cl_int check_args(cl_kernel kernel, const KernelInfo *info, cl_device_id 
         REQUIRE(!kernel->states[i].is_shared || device_shares_pointers(device),
                 CL_INVALID_OPERATION);
     }
+    for (uint32_t i = 0; target->is_checked && i < info->num_args; i++)
+        REQUIRE(!kernel->states[i].memory || object_is(kernel->states[i].memory, OBJECT_MEMORY),
+                explain(CL_INVALID_KERNEL_ARGS,
+                        "argument %u ('%s') of kernel '%s' has been released", i,
+                        info->args[i].name, info->name));
     size_t local_bytes = kernel_local_bytes(kernel, info);
     REQUIRE(local_bytes <= target->local_memory_bytes,
             explain(CL_OUT_OF_RESOURCES, "kernel '%s' needs %zu bytes of local memory, of %u",

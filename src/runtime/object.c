@@ -1,6 +1,8 @@
 /* The lifetime of objects, and the entry points that are the same for every kind. */
 #include "runtime/object.h"
 
+#include "runtime/device.h"
+
 struct DestructorCallback {
     DestructorCallback *next;
     ObjectCallback *function;
@@ -38,8 +40,12 @@ void object_release(void *handle)
     if (object->destroy)
         object->destroy(object);
     cl_context context = object->context;
+    /* Under the checker a handle never comes to mean something else. Events are too many for that.
+     */
+    bool is_kept = object->kind != OBJECT_EVENT && platform_get()->is_checked;
     *(volatile ObjectKind *)&object->kind = OBJECT_FREED;
-    free(object);
+    if (!is_kept)
+        free(object);
     object_release(context);
 }
 

@@ -70,10 +70,11 @@ class KernelTest(CommandCase):
         self.finds("int p[4]; p[4] = 1;", "out-of-bounds write")
         self.finds("int x; if (G) x = 5; o[G] = x;", "stored to global buffer 'o'", "work-item 0 ")
 
-    def test_a_search_past_the_end_stops(self) -> None:
+    def test_a_loop_that_a_fault_makes_endless_stops(self) -> None:
         report = self.check("size_t i = 0; while (a[i] != -1) i++; o[G] = i;", 1)[1]
         self.assertIn("out-of-bounds read", report)
         self.assertIn("stopped", report)
+        self.assertIn("stopped", self.check("int step; for (int i = 0; i < 9; i += step) {}", 1)[1])
 
     def test_races(self) -> None:
         self.finds(TILE + "t[L] = 1;\no[G] = t[15 - L];",
@@ -120,7 +121,8 @@ class KernelTest(CommandCase):
         self.passes(f"for (int i = 0; i <= L; i++) if (!i) {LOCAL}")
 
     def test_values_that_were_never_written(self) -> None:
-        self.finds("int x;\nif (x > 1) o[G] = 1;", "k.cl:9: error: a branch depends", "k.cl:8: note")
+        self.finds("int x;\nif (x > 1) o[G] = 1;", "k.cl:9: error: a branch depends",
+                   "k.cl:8: note")
         self.finds("int i; o[G] = a[i & 7];", "an address depends")
         self.finds("float p[4]; p[0] = 1; o[G] = sin(p[L & 1]);", "private variable 'p'")
         self.finds(TILE + "o[G] = t[L];", "local variable 't' that were never written")
@@ -219,6 +221,11 @@ class ApplicationTest(CommandCase):
                      "argument 0 ('to') of kernel 'copy' takes 8 bytes, not 2",
                      "clCreateBuffer fails with CL_INVALID_BUFFER_SIZE", "found 8 faults"]:
             self.assertIn(part, report)
+
+    def test_a_released_argument(self) -> None:
+        self.assertIn("argument 1 ('from') of kernel 'copy' has been released", self.host(
+            "a, b = full(), full()\ncopy.set_args(a, b)\nb.release()\nc = full()\n"
+            "cl.enqueue_nd_range_kernel(queue, copy, (64,), None)"))
 
     def test_overlapping_arguments_race(self) -> None:
         self.assertIn("data race", self.host(

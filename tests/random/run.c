@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "check/check.h"
 #include "compiler/compiler.h"
 #include "random/program.h"
 
@@ -117,6 +118,8 @@ static Outcome run_here(const Program *p, const uint8_t *expected, Setting setti
     Job job;
     job_init(&job);
     Build b = {target_find(setting.device), {"random.cl", text, length}, options};
+    if (strstr(switches, "check"))
+        b.target = target_checked(b.target);
     Status status = job_run(&job, build, &b);
     if (explains)
         fputs(buffer_text(&job.log), stdout);
@@ -128,7 +131,8 @@ static Outcome run_here(const Program *p, const uint8_t *expected, Setting setti
     for (unsigned i = 0; i < 3; i++)
         if (b.target->desc->needs_uniform_groups && p->range.global[i] % p->range.local[i])
             return UNSUPPORTED;
-    return launch_and_compare(p, b.executable, expected, explains);
+    Outcome outcome = launch_and_compare(p, b.executable, expected, explains);
+    return check_num_reports() ? DIFFERS : outcome;
 }
 
 Outcome run_program(const Program *p, const uint8_t *expected, Setting setting, bool explains)
