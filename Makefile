@@ -39,7 +39,7 @@ test: with-tests
 	$(CTEST) --label-exclude full
 
 test-full: with-tests
-	@scripts/install-packages clients
+	@scripts/install-packages browser clients
 	$(CTEST)
 
 sanitized:

@@ -7,6 +7,9 @@ BROKEN = "kernel void k(global int *p)\n{\n    *p = nothing;\n}\n"
 
 
 class Outputs(CommandCase):
+    def test_preprocessing_needs_no_device(self) -> None:
+        self.assertIn("kernel void fill", self.cruller("compile fill.cl -E"))
+
     def test_default_names(self) -> None:
         self.write("sub/other.cl", FILL)
         self.cruller("compile fill.cl sub/other.cl -d skl")
