@@ -288,6 +288,15 @@ static void run_operation(Clause *c, unsigned slot)
     }
 }
 
+static void blend(uint32_t *restrict to, const uint32_t *restrict from, uint32_t mask)
+{
+#define EIGHT_BITS(x) (x), (x) << 1, (x) << 2, (x) << 3, (x) << 4, (x) << 5, (x) << 6, (x) << 7
+    static const uint32_t bits[] = {EIGHT_BITS(1u), EIGHT_BITS(0x100u), EIGHT_BITS(0x10000u),
+                                    EIGHT_BITS(0x1000000u)};
+    for (size_t i = 0; i < COUNT_OF(bits); i++)
+        to[i] ^= (to[i] ^ from[i]) & -(uint32_t)((mask & bits[i]) != 0);
+}
+
 static void write_result(const Clause *c, const R600Alu *alu, const Row *result, LaneMask mask)
 {
     Row *to = alu->op == ALU_MOVA_INT ? &c->group->address : wave_gpr(c->w, alu->gpr, alu->channel);
@@ -297,8 +306,9 @@ static void write_result(const Clause *c, const R600Alu *alu, const Row *result,
     } else if (mask == c->w->alive) {
         *to = *result;
     } else {
-        EACH_BIT (lane, mask)
-            to->lanes[lane] = result->lanes[lane];
+        blend(to->lanes, result->lanes, (uint32_t)mask);
+        if (mask >> 32)
+            blend(to->lanes + 32, result->lanes + 32, (uint32_t)(mask >> 32));
     }
 }
 

@@ -206,7 +206,8 @@ static void open_frame(Assembler *a, R600CfOp op)
 {
     R600Limits *limits = &a->f->kernel->limits;
     limits->stack_entries = MAX(limits->stack_entries, r600_stack_entries(a->code.chip, a->depth));
-    VEC_PUSH(a->arena, a->frames, {add_cf(a, (R600Cf){op}), 0, a->leavers.len, a->unacknowledged});
+    VEC_PUSH(a->arena, a->frames,
+             {add_cf(a, (R600Cf){(uint8_t)op}), 0, a->leavers.len, a->unacknowledged});
 }
 
 static void begin_if(Assembler *a)

@@ -1,7 +1,7 @@
 /* Compiles each kernel, with everything inlined, into one ELF object. */
 #include "target/r600/r600.h"
 
-#include "opt/opt.h"
+#include "opt/passes.h"
 #include "target/r600/func.h"
 
 enum { MAX_PRIVATE_BYTES = MAX_INDEXED_ELEMENTS * ELEMENT_BYTES };
@@ -91,9 +91,15 @@ void r600_compile(IrModule *module, const IrEnv *env, const R600Chip *chip, Buff
     IrEnv own_env = *env;
     own_env.lanes = 1;
     ArenaMark mark = arena_mark(&job->scratch);
-    for (uint32_t func = 0; func < module->funcs.len; func++)
-        if (module->funcs.data[func]->insts)
-            lower_arithmetic(module, module->funcs.data[func], &own_env, &lowering);
+    for (uint32_t func = 0; func < module->funcs.len; func++) {
+        IrFunc *fn = module->funcs.data[func];
+        uint32_t size = fn->num_insts;
+        if (fn->insts)
+            lower_arithmetic(module, fn, &own_env, &lowering);
+        /* Half of a division depends only on the divisor. */
+        if (fn->num_insts > size && !env->options->no_optimise)
+            opt_hoist(module, fn, &own_env);
+    }
     const uint32_t *order = lower_call_order(module, &job->scratch);
     DataLayout data;
     data_init(&data, module);

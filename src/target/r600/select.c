@@ -7,7 +7,7 @@
 void r600_alu_to(Selector *s, Vreg dst, R600AluOp op, Src a, Src b, Src c)
 {
     Op alu = {OP_ALU, r600_alu_ops[op].properties & ALU_LDS ? MEMORY_LOCAL : MEMORY_UNCHANGING,
-              .alu = {op, {a, b, c}}};
+              .alu = {(uint8_t)op, {a, b, c}}};
     MachOperand operands[4];
     unsigned count = 0;
     for (unsigned i = 0; i < 3; i++)

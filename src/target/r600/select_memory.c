@@ -129,7 +129,7 @@ static Op buffer_fetch(Memory memory, unsigned resource, unsigned bytes, uint32_
     uint8_t format = DATA_8;
     while (r600_format_bytes(format) != bytes)
         format++;
-    return (Op){OP_FETCH, memory,
+    return (Op){OP_FETCH, (uint8_t)memory,
                 .fetch = {FETCH_VTX_READ, .resource = (uint8_t)resource, .offset = (uint16_t)offset,
                           .format = format, .number_format = NUMBER_INTEGER, .no_zero = true,
                           .fetch_type = FETCH_NO_INDEX_OFFSET, .is_mega = true,
@@ -229,9 +229,9 @@ static void select_load(Selector *s, Value v)
 
 static Op rat_write(R600CfOp op, unsigned rat_op, unsigned mask)
 {
-    return (Op){
-        OP_WRITE, MEMORY_POOL,
-        .write = {op, .rat_op = (uint8_t)rat_op, .type = WRITE_INDEXED, .mask = (uint8_t)mask}};
+    return (Op){OP_WRITE, MEMORY_POOL,
+                .write = {(uint8_t)op, .rat_op = (uint8_t)rat_op, .type = WRITE_INDEXED,
+                          .mask = (uint8_t)mask}};
 }
 
 static void store_output(Selector *s, uint32_t output, const Value *values, unsigned count)

@@ -161,7 +161,9 @@ void bundle_close(OpenBundle *b, const int load[NUM_CHANNELS])
     for (Member *m = b->members; m < b->members + b->count; m++) {
         if (m == trans || m->channel != ANY_CHANNEL)
             continue;
-        m->channel = (uint8_t)lightest_channel(load, m->slots ?: VECTOR_SLOTS & ~taken);
+        unsigned choices = m->slots ?: VECTOR_SLOTS & ~taken;
+        bool has_result = !r600_alu_ops[m->alu->op].properties;
+        m->channel = (uint8_t)lightest_channel(load, has_result ? choices : choices & -choices);
         taken |= m->slots |= (uint8_t)(1 << m->channel);
     }
     if (trans && trans->channel == ANY_CHANNEL)
