@@ -219,23 +219,28 @@ static void evict(Allocator *a, Vreg vreg)
 }
 
 /* A value whose remaining mentions all follow in this scope can simply be moved. */
-static void displace(Allocator *a, Vreg vreg, const RegSet *keep_out)
+static bool try_move(Allocator *a, Vreg vreg, const RegSet *keep_out)
 {
     VregInfo info = *info_of(a, vreg);
-    uint32_t from = a->values[vreg].place, to = NO_PLACE;
-    if (a->intervals.of[vreg].end < VEC_LAST(a->scopes).end && !info.remake &&
-        !a->values[vreg].was_evicted) {
-        RegSet avoid = regset_union(a->locked, keep_out);
-        to = bank_find(&a->bank, info.size, info.align, &avoid, true);
-    }
-    if (to == NO_PLACE) {
-        evict(a, vreg);
-        return;
-    }
+    if (a->intervals.of[vreg].end >= VEC_LAST(a->scopes).end || info.remake ||
+        a->values[vreg].was_evicted)
+        return false;
+    RegSet avoid = regset_union(a->locked, keep_out);
+    uint32_t from = a->values[vreg].place;
+    uint32_t to = bank_find(&a->bank, info.size, info.align, &avoid, true);
+    if (to == NO_PLACE)
+        return false;
     mach_insert_copy(a->f, a->ref, (MachOperand){vreg, MACH_DEF, 0, to},
                      (MachOperand){vreg, MACH_USE, 0, from}, a->f->insts.data[a->ref].line);
     vacate(a, vreg);
     occupy(a, vreg, to);
+    return true;
+}
+
+static void displace(Allocator *a, Vreg vreg, const RegSet *keep_out)
+{
+    if (!try_move(a, vreg, keep_out))
+        evict(a, vreg);
 }
 
 static void clear_window(Allocator *a, uint32_t place, uint32_t size)
@@ -565,6 +570,23 @@ static void place_defs(Allocator *a)
     }
 }
 
+/* A value that arrives in a call's way is moved at once: from an inner scope, it could only be
+ * evicted. */
+static void move_clear_of_calls(Allocator *a)
+{
+    MachRef ref = a->ref;
+    for (unsigned i = 0; i < a->f->insts.data[ref].num_operands; i++) {
+        MachOperand operand = mach_operands(a->f, ref)[i];
+        if (!(operand.flags & MACH_DEF) || !(operand.flags & MACH_FIXED) || !is_ours(a, &operand) ||
+            !crosses_call(a, operand.vreg) ||
+            !bitset_test(a->call_clobbers.words, bank_reg(&a->bank, operand.place)))
+            continue;
+        a->ref = mach_next(a->f, ref);
+        try_move(a, operand.vreg, &a->call_clobbers);
+    }
+    a->ref = ref;
+}
+
 /* Scopes */
 
 static bool is_innermost(const Allocator *a, const Scope *loop)
@@ -672,6 +694,8 @@ bool regalloc_file(MachFunc *f, const RegFile *file, RegUsage *usage)
             if (inst.flags & MACH_CALL)
                 destroy_clobbered(&a);
             place_defs(&a);
+            if (a.calls_before && !a.failed)
+                move_clear_of_calls(&a);
         }
         release_ending(&a);
     }

@@ -131,6 +131,19 @@ class Linking(CommandCase):
             kernel void add(global int *out, int x) { *out += x; }
             int lookup(int i) { return table[same(i)] + own(); }""")
 
+    def test_arguments_outlive_a_call_in_a_loop_without_spilling(self) -> None:
+        self.write("loop.cl", """
+            __attribute__((noinline)) float f(float x, float y) { return x * y + cos(x); }
+            kernel void k(global float *out, int steps, float scale)
+            {
+                float x = get_global_id(0);
+                for (int i = 0; i < steps; i++)
+                    x = f(x, x + 1) * scale;
+                out[get_global_id(0)] = x;
+            }""")
+        for report in json.loads(self.cruller("compile loop.cl -dskl,dg2 --json")):
+            self.assertEqual(report["kernels"][0]["spill_bytes"], 0)
+
     def test_objects_and_libraries(self) -> None:
         self.cruller("compile part.cl -d skl -c -DLAST=300")
         self.cruller("compile --link -create-library part.o -o library.a")
