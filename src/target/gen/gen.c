@@ -290,7 +290,7 @@ static const char *explain_width(const Compiler *c, uint32_t index)
         return info->required_lanes ? "The kernel requires this sub-group size."
                                     : "CRULLER_DEBUG forces the width.";
     if (lanes == c->caps->max_lanes)
-        return "The widest that the device has, and nothing spills.";
+        return "The widest that the device has.";
     if (size[0] && (uint64_t)size[0] * size[1] * size[2] <= lanes)
         return "One thread of this width holds the whole of the required work-group.";
     if (lanes < widest_lanes(c, index))
