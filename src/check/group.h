@@ -63,6 +63,7 @@ typedef struct Fault {
     uint32_t object;
     uint64_t offset, size;
     int32_t pixel[3];
+    bool spans_barrier; /* of a race: one that is not for its memory */
     Origin origin;
     uint64_t count;
 } Fault;
@@ -141,7 +142,7 @@ struct Group {
     uint8_t *slots;
     struct Spot *spots;
 
-    uint32_t now;
+    uint32_t now, last_barrier;
     Clock clocks[2]; /* global, local */
     bool has_acquired;
     atomic_flag *held;

@@ -129,10 +129,13 @@ bool races_record(Group *g, const Spot *spot, unsigned size, AccessKind kind)
         rival = found.item ? found : rival;
         at += is_whole ? WORD_BYTES : 1;
     }
-    if (UNLIKELY(rival.item))
-        faults_add(&g->faults, &(Fault){FAULT_RACE, now, rival, (uint32_t)(object - g->objects),
-                                        spot->offset, size, .count = 1});
-    return rival.item;
+    if (LIKELY(!rival.item))
+        return false;
+    bool spans_barrier = is_of_group(g, rival) && rival.time < g->last_barrier;
+    faults_add(&g->faults,
+               &(Fault){FAULT_RACE, now, rival, (uint32_t)(object - g->objects), spot->offset, size,
+                        .spans_barrier = spans_barrier, .count = 1});
+    return true;
 }
 
 static bool covers(unsigned fences, bool is_local)
@@ -149,7 +152,7 @@ void races_start_group(Group *g)
 
 void races_barrier(Group *g, unsigned fences)
 {
-    g->now++;
+    g->last_barrier = ++g->now;
     for (unsigned is_local = 0; is_local < COUNT_OF(g->clocks); is_local++)
         if (covers(fences, is_local))
             g->clocks[is_local].barrier = g->now;

@@ -242,6 +242,9 @@ static void write_note(const Writer *w, const Fault *fault, Buffer *out)
     else if (fault->origin.line)
         buffer_puts(out, located(w, fault->origin.line, "note",
                                  "it comes from here, where it gets no value"));
+    if (fault->spans_barrier)
+        buffer_printf(out, "  a barrier lies between them, but its flags lack CLK_%s_MEM_FENCE\n",
+                      w->run->objects[fault->object].space == SPACE_LOCAL ? "LOCAL" : "GLOBAL");
 }
 
 static int by_place(const void *first, const void *second)

@@ -81,7 +81,8 @@ class KernelTest(CommandCase):
                    "k.cl:9: error: data race on local variable 't'",
                    "k.cl:8: note: the other access is a write by work-item 15 ")
         self.finds(TILE + f"t[L] = 1; {GLOBAL} o[G] = t[15 - L];", "race on local")
-        self.finds(f"a[G] = 1; {LOCAL} o[G] = a[G ^ 1];", "race on global buffer 'a'")
+        self.finds(f"a[G] = 1; {LOCAL} o[G] = a[G ^ 1];", "race on global buffer 'a'",
+                   "flags lack CLK_GLOBAL_MEM_FENCE")
         self.finds(f"a[G] = 1; {GLOBAL} o[G] = a[G ^ 16];", "race on global buffer 'a'")
         self.finds("o[0] += 1;", "race on global buffer 'o'")
         self.finds("int x = a[0]; if (G == 15) a[0] = x + 1;", "other access is a read")
