@@ -198,3 +198,12 @@ FileFormat file_format(const char *path)
             return format;
     return FORMAT_RAW;
 }
+
+FileFormat content_format(Bytes file)
+{
+    enum { MAGIC_BYTES = 6 };
+    return file.size < MAGIC_BYTES                          ? FORMAT_RAW
+           : !memcmp(file.data, "\x93NUMPY", MAGIC_BYTES)   ? FORMAT_NUMPY
+           : !memcmp(file.data, "\x89PNG\r\n", MAGIC_BYTES) ? FORMAT_PNG
+                                                            : FORMAT_RAW;
+}

@@ -75,6 +75,8 @@ typedef enum FileFormat {
 
 /* By the extension. */
 FileFormat file_format(const char *path);
+/* By the first bytes, for pipes and other files whose names say nothing. */
+FileFormat content_format(Bytes file);
 
 /* Lines of one length give two dimensions. With commas as the separator, one dimension is written
  * as a column. */

@@ -18,6 +18,7 @@ enum {
     FLAG_DEPFILE,
     FLAG_DEPFILE_NAME,
     FLAG_DEPFILE_TARGET,
+    FLAG_DEPFILE_PHONY,
 };
 
 static const Flag flags[] = {
@@ -29,9 +30,11 @@ static const Flag flags[] = {
     [FLAG_LINK] = {NULL, "--link", NULL, "link all the files into one program"},
     [FLAG_STATS] = {NULL, "--stats", NULL, "print the figures of each kernel"},
     [FLAG_JSON] = {NULL, "--json", NULL, "print outcomes, diagnostics and figures as JSON"},
-    [FLAG_DEPFILE] = {"-MD", NULL, NULL, "write a Make rule of the files read, beside the output"},
+    [FLAG_DEPFILE] = {"-MD", "-MMD", NULL,
+                      "write a Make rule of the files read, beside the output"},
     [FLAG_DEPFILE_NAME] = {"-MF", NULL, "FILE", "write that rule to FILE"},
     [FLAG_DEPFILE_TARGET] = {"-MT", NULL, "TARGET", "name this target in it"},
+    [FLAG_DEPFILE_PHONY] = {"-MP", NULL, NULL, "add an empty rule for each header"},
 };
 
 typedef struct Task {
@@ -61,7 +64,7 @@ static void *keep(Job *job, Bytes bytes)
 static void put_make_word(Buffer *rule, const char *path)
 {
     for (; *path; path++) {
-        if (strchr(" \t#$", *path))
+        if (strchr(" \t#$:", *path))
             buffer_putc(rule, *path == '$' ? '$' : '\\');
         buffer_putc(rule, *path);
     }
@@ -71,7 +74,7 @@ static void write_depfile(Job *job, const Task *task)
 {
     const char *name = cli_flag(task->cli, FLAG_DEPFILE_NAME);
     const char *target = cli_flag(task->cli, FLAG_DEPFILE_TARGET);
-    Buffer rule = {.arena = &job->arena};
+    Buffer rule = {.arena = &job->arena}, headers = rule;
     if (target)
         buffer_puts(&rule, target);
     else
@@ -86,12 +89,16 @@ static void write_depfile(Job *job, const Task *task)
         const char **first = paths.data;
         while (strcmp(*first, *path) != 0)
             first++;
-        if (first == path && access(*path, F_OK) == 0) { /* #line may name anything */
-            buffer_puts(&rule, " \\\n  ");
-            put_make_word(&rule, *path);
+        if (first != path || access(*path, F_OK) != 0) /* #line may name anything */
+            continue;
+        buffer_puts(&rule, " \\\n  ");
+        put_make_word(&rule, *path);
+        if (cli_flag(task->cli, FLAG_DEPFILE_PHONY) && path >= paths.data + task->num_inputs) {
+            put_make_word(&headers, *path);
+            buffer_puts(&headers, ":\n");
         }
     }
-    buffer_putc(&rule, '\n');
+    buffer_printf(&rule, "\n%s", buffer_text(&headers));
     if (!name)
         name = arena_printf(&job->arena, "%.*s%s.d", (int)(basename(task->output) - task->output),
                             task->output, path_stem(&job->arena, task->output));

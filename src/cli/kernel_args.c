@@ -212,7 +212,8 @@ static Array decode(const Spec *spec, Bytes file)
 {
     Job *job = spec->cli->job;
     ElementType pixel = spec->type.scalar ? spec->type : element_type_parse("uchar4");
-    switch (spec->is_raw ? FORMAT_RAW : file_format(spec->source)) {
+    FileFormat format = file_format(spec->source);
+    switch (spec->is_raw ? FORMAT_RAW : format == FORMAT_RAW ? content_format(file) : format) {
     case FORMAT_NUMPY: return load_npy(spec, file);
     case FORMAT_PNG: return picture_decode(job, file, pixel, spec->source);
     case FORMAT_TEXT:

@@ -172,7 +172,7 @@ static void compile_as_ocloc(Cli *cli)
     check_usage(cli);
     const char *list = cli_flag(cli, FLAG_DEVICE);
     Products chosen = parse_device_list(cli, list);
-    bool is_archive =
+    bool is_fat =
         chosen.len > 1 || strchr(list, ':') || strcasestr(list, "gen") || strcasestr(list, "xe");
     options_parse(job, &cli->options, cli_flag(cli, FLAG_OPTIONS));
     CompileRequest request = {NULL, &cli->options, read_program(job, cli_flag(cli, FLAG_FILE))};
@@ -186,20 +186,20 @@ static void compile_as_ocloc(Cli *cli)
             binary = compiler_build(job, &request);
             cli->options.no_warnings = true; /* once is enough */
         }
-        if (is_archive)
+        if (is_fat)
             add_binary(&archive, chosen.data[i], i, binary);
     }
 
-    const char *path = output_name(cli, is_archive ? NULL : chosen.data[0]);
+    const char *path = output_name(cli, is_fat ? NULL : chosen.data[0]);
     const char *folder = cli_flag(cli, FLAG_FOLDER);
     if (folder && *folder) {
         make_folders(job, folder);
         path = arena_printf(cli->arena, "%s/%s", folder, path);
     }
-    write_file(job, path, is_archive ? buffer_bytes(&archive) : binary);
+    write_file(job, path, is_fat ? buffer_bytes(&archive) : binary);
     for (unsigned i = 0; i < chosen.len && !cli_flag(cli, FLAG_QUIET); i++)
-        printf("Build succeeded%s%s.\n", is_archive ? " for : " : "",
-               is_archive ? chosen.data[i]->device : "");
+        printf("Build succeeded%s%s.\n", is_fat ? " for : " : "",
+               is_fat ? chosen.data[i]->device : "");
 }
 
 const Command ocloc_command = {

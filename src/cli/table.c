@@ -1,4 +1,4 @@
-/* Arrays as text: a line for each row, and spaces or commas between the numbers. */
+/* Arrays as text: a line for each row, and spaces, commas or semicolons between the numbers. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -10,13 +10,34 @@ typedef struct Table {
     const Scalar *scalar;
     VEC(Number) numbers;
     unsigned line;
+    bool has_semicolons;
 } Table;
 
-static void read_row(Table *table, const char *text)
+static const char spaces[] = " \t\f\v\"";
+
+/* A spreadsheet's #N/A is not one. */
+static bool ends_row(const char *text)
 {
-    static const char spaces[] = " \t\f\v";
-    for (text += strspn(text, spaces); *text && *text != '#'; text += strspn(text, spaces)) {
-        int length = (int)strcspn(text, " \t\f\v,#");
+    return !*text || (*text == '#' && (!text[1] || strchr(" \t#", text[1])));
+}
+
+/* Where semicolons part the cells, a comma is the decimal point. */
+static void translate_semicolons(char *text)
+{
+    for (; *text; text++)
+        *text = (char)(*text == ',' ? '.' : *text == ';' ? ',' : *text);
+}
+
+static void read_row(Table *table, char *text)
+{
+    const char *start = text, *semicolon = strchr(text, ';');
+    table->has_semicolons |= semicolon && semicolon < strchrnul(text, '#');
+    if (table->has_semicolons)
+        translate_semicolons(text);
+    if (!text[strspn(text, " \t,")])
+        return;
+    for (text += strspn(text, spaces); !ends_row(text); text += strspn(text, spaces)) {
+        int length = (int)strcspn(text, " \t\f\v\",");
         char *end;
         Number value = strtold(text, &end);
         if (!length)
@@ -28,6 +49,9 @@ static void read_row(Table *table, const char *text)
                        table->path, table->line, MIN(length, 40), text, table->scalar->name,
                        table->path);
         VEC_PUSH(&table->job->arena, table->numbers, value);
+        if (*end == ',' && text > start && text[-1] == '"')
+            diag_fatal(table->job, 0, "%s:%u: a quoted number holds a comma", table->path,
+                       table->line);
         text = end + strspn(end, spaces);
         text += *text == ',';
     }

@@ -52,3 +52,7 @@ const Backend *backend_of_binary(Bytes binary);
 const Target *target_of_model(const void *model);
 /* Fails the job unless the binary, object or library was made for the target. */
 void require_binary_target(Job *job, Bytes binary, const Target *target);
+
+bool is_archive(Bytes input);
+/* An executable for the target: the input itself, or its member if it is an archive. */
+Bytes binary_for_target(Job *job, Bytes input, const Target *target);

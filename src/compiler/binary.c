@@ -16,7 +16,7 @@ InputKind compiler_classify(Bytes input)
     if (has_magic(input, "\x03\x02\x23\x07") || has_magic(input, "\x07\x23\x02\x03"))
         return INPUT_SPIRV;
     /* Other people's binaries too, so that they are refused as such and not as bad source. */
-    bool is_binary = has_magic(input, "\177ELF") || has_magic(input, "!<ar") ||
+    bool is_binary = has_magic(input, "\177ELF") || is_archive(input) ||
                      has_magic(input, "BC\xc0\xde") || has_magic(input, "CTNI");
     return is_binary ? INPUT_EXECUTABLE : INPUT_SOURCE;
 }
@@ -24,17 +24,21 @@ InputKind compiler_classify(Bytes input)
 static const Backend *require_backend(Job *job, Bytes binary)
 {
     const Backend *backend = backend_of_binary(binary);
+    if (is_archive(binary))
+        diag_fatal(job, 0,
+                   "the input is an archive; 'cruller compile -d DEVICE' takes one binary "
+                   "from it with -o, and lists it with -S");
     if (!backend)
         diag_fatal(job, 0,
                    "the binary is in no format that Cruller reads (for Intel's, "
-                   "give ocloc one device and '--format zebin')");
+                   "give ocloc '--format zebin')");
     return backend;
 }
 
 const Target *compiler_binary_target(Job *job, Bytes binary)
 {
     InputKind kind = compiler_classify(binary);
-    if (kind == INPUT_SOURCE || kind == INPUT_SPIRV)
+    if (kind == INPUT_SOURCE || kind == INPUT_SPIRV || is_archive(binary))
         return NULL;
     const Target *target =
         container_kind(binary, &kind)
@@ -94,8 +98,8 @@ KernelCode *compiler_list(Job *job, Bytes binary)
 
 Executable *executable_load(Job *job, const Target *target, Bytes binary)
 {
+    binary = binary_for_target(job, binary, target);
     require_backend(job, binary);
-    require_binary_target(job, binary, target);
     InputKind kind;
     if (target->is_checked && !container_kind(binary, &kind)) {
         target = target_of_model(target->model);

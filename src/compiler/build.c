@@ -79,7 +79,7 @@ Bytes compiler_build(Job *job, const CompileRequest *request)
 {
     Bytes input = source_bytes(request->input);
     switch (compiler_classify(input)) {
-    case INPUT_EXECUTABLE: require_binary_target(job, input, request->target); return input;
+    case INPUT_EXECUTABLE: return binary_for_target(job, input, request->target);
     case INPUT_OBJECT:
     case INPUT_LIBRARY: return compiler_link(job, request->target, request->options, &input, 1);
     default:

@@ -72,7 +72,7 @@ Bytes compiler_link(Job *job, const Target *target, const BuildOptions *options,
 
 typedef cruller_kernel KernelStats;
 
-/* The device that a binary, object or library was made for; NULL for source and SPIR-V. */
+/* The device of a binary, object or library; NULL for source, SPIR-V and archives. */
 const Target *compiler_binary_target(Job *job, Bytes binary);
 /* These read any executable. `kernel` may be NULL, for all. */
 void compiler_disassemble(Job *job, Bytes binary, const char *kernel, Buffer *out);

@@ -71,6 +71,15 @@ class Outputs(CommandCase):
         self.cruller("compile fill.cl -d skl -MF rule -MT goal")
         self.assertEqual(self.read("rule"), b"goal: \\\n  fill.cl\n")
 
+    def test_make_reads_the_rule(self) -> None:
+        self.write("gone.h", "")
+        self.write("k:1.cl", '#include "gone.h"\n' + FILL)
+        self.cruller("compile k:1.cl -d skl -MMD -MP")
+        self.write("Makefile", "%.bin: ; @echo stale\ninclude *.d\n")
+        self.assertNotIn("stale", self.output("make", "k:1.bin"))
+        (self.folder / "gone.h").unlink()
+        self.assertIn("stale", self.output("make", "k:1.bin"))
+
 
 class Inputs(CommandCase):
     def test_build_options(self) -> None:

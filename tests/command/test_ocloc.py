@@ -39,6 +39,17 @@ class Ocloc(CommandCase):
             self.output(sys.executable, "-m", "tests.drivers.intel_driver", device, member,
                         "fill.ar", PYTHONPATH=str(PROJECT))
 
+    def test_archives_are_inputs(self) -> None:
+        self.output("ocloc", "-q", "-file", "fill.cl", "-device", "skl,tgllp", "--format", "zebin",
+                    "-output", "intel.ar")
+        self.cruller("ocloc -q -file fill.cl -device skl,tgllp")
+        for name in "intel.ar", "fill.ar":
+            self.assertEqual(self.cruller(f"run {name} -d tgllp --global 2 -p out"), "7 7\n")
+        self.refuses("compile fill.ar -d kbl -S", 1, "no binary for kbl")
+        self.refuses("disasm fill.ar", 1, "is an archive")
+        self.write("cut.ar", self.read("fill.ar")[:300])
+        self.refuses("compile cut.ar -d skl -S", 1, "cut short")
+
     def test_atoms_get_no_operand_that_they_restrict(self) -> None:
         self.write("wide.cl", "kernel void k(global long *l, global double *d, global int *n) {"
                               "size_t i = get_global_id(0); l[i] *= d[i] * d[i]; n[i] *= n[i]; }")

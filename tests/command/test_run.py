@@ -98,6 +98,8 @@ class Run(CommandCase):
     def test_arrays_as_numpy_saves_them(self) -> None:
         self.write("big.npy", npy(">i2", (2,), struct.pack(">2h", 1, -300)))
         self.shows("short", "big.npy", "1 -300")
+        piped = self.execute([CRULLER, "run", "k.cl", "a=-", "-pa"], stdin=self.read("big.npy"))
+        self.assertEqual(piped.stdout, b"1 -300\n")
         self.write("turned.npy", npy("|u1", (2, 1, 3), bytes([1, 4, 2, 5, 3, 6]), fortran=True))
         self.shows("uchar", "turned.npy", "1 2 3\n4 5 6")
         self.write("complex.npy", npy(">c8", (2, 2), struct.pack(">8f", *range(8)), fortran=True))
@@ -109,6 +111,8 @@ class Run(CommandCase):
         self.write("sheet.csv", "\ufeff# heights\r\n1, 2.5,3\r\n\r\n4,5,6e1 # last")
         self.shows("float", "sheet.csv", "1 2.5 3\n4 5 60")
         self.shows("float3", "sheet.csv", "1,2.5,3 4,5,60")
+        self.write("german.csv", '"1,5";2\n;\n3;4,25\n')
+        self.shows("float", "german.csv", "1.5 2\n3 4.25")
         self.write("ragged.txt", "1\t2 3\r4\r")
         self.shows("int", "ragged.txt", "1 2 3 4")
         self.shows("uchar", "ragged.txt:raw", "49 9 50 32 51 13 52 13")
@@ -180,6 +184,8 @@ class Run(CommandCase):
                 ("photo.JPG", bytes(8), "cannot decode"),
                 ("titled.csv", b"x,y\n1,2", "titled.csv:1: 'x' is not a value of int"),
                 ("gap.csv", b"1,2\r\n1,,2", "gap.csv:2: a number is missing"),
+                ("hole.csv", b"#N/A,2\n3,4", "'#N/A' is not a value"),
+                ("thousands.csv", b'"1,000",2', "a quoted number holds a comma"),
                 ("half.txt", b"1 2.5", "'2.5' is not a value of int"),
                 ("short.png", png([bytes(30)] * 9)[:50], "cannot read the picture")]:
             self.write(name, contents)
