@@ -51,7 +51,8 @@ CRULLER_API const char *cruller_result_log(const cruller_result *result);
 /* What clCreateProgramWithBinary takes; NULL, with a size of 0, if the compile failed. */
 CRULLER_API const void *cruller_result_binary(const cruller_result *result, size_t *size);
 
-/* The figures of each kernel, and NULL past the last. */
+/* The figures of each kernel, and NULL past the last. The first call works them out, and gives NULL
+ * if memory runs out, or if the CPU device would refuse to launch a kernel. */
 CRULLER_API const cruller_kernel *cruller_result_kernel(const cruller_result *result, size_t index);
 
 CRULLER_API void cruller_result_free(cruller_result *result);

@@ -189,8 +189,7 @@ FileFormat file_format(const char *path)
         [FORMAT_PNG] = ".png",
         [FORMAT_TEXT] = ".txt .tsv",
         [FORMAT_CSV] = ".csv",
-        [FORMAT_FOREIGN] = ".bmp .exr .gif .h5 .jpeg .jpg .json .mat .npz .pgm .ppm .tif .tiff "
-                           ".webp .xlsx",
+        [FORMAT_FOREIGN] = ".bmp .exr .gif .h5 .jpeg .jpg .json .npz .pgm .ppm .tif .tiff .xlsx",
     };
     const char *dot = strrchr(path, '.');
     for (FileFormat format = FORMAT_NUMPY; dot && format <= FORMAT_FOREIGN; format++)

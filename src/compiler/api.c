@@ -1,5 +1,6 @@
 /* The functions of cruller.h. A result keeps copies, so that a compile's working memory goes as
- * soon as it ends. */
+ * soon as it ends. Figures are found when first asked for, as the CPU's take a whole back end. */
+#include <pthread.h>
 #include <stdlib.h>
 
 #include "compiler/compiler.h"
@@ -9,6 +10,8 @@ struct cruller_result {
     char *log;
     void *binary;
     size_t binary_size;
+    pthread_mutex_t lock; /* of the rest */
+    bool has_figures;
     cruller_kernel *kernels;
     size_t num_kernels;
 };
@@ -48,12 +51,16 @@ static void compile(Job *job, void *context)
         diag_fatal(job, 0, "unknown device '%s'", call->device);
     options_parse(job, &options, call->options);
     Bytes binary = compiler_build(job, &request);
-    uint32_t count;
-    const KernelStats *kernels = compiler_stats(job, binary, &count);
+    call->result->binary = copy_out(job, binary.data, binary.size);
+    call->result->binary_size = binary.size;
+}
 
-    cruller_result *result = call->result;
-    result->binary = copy_out(job, binary.data, binary.size);
-    result->binary_size = binary.size;
+static void find_figures(Job *job, void *context)
+{
+    cruller_result *result = context;
+    uint32_t count;
+    const KernelStats *kernels =
+        compiler_stats(job, (Bytes){result->binary, result->binary_size}, &count);
     result->kernels = copy_out(job, kernels, count * sizeof *kernels);
     for (size_t i = 0; i < count; result->num_kernels = ++i)
         result->kernels[i].name = copy_out(job, kernels[i].name, strlen(kernels[i].name) + 1);
@@ -71,6 +78,7 @@ cruller_result *cruller_compile(const char *device, const char *name, const void
     cruller_result *result = calloc(1, sizeof *result);
     if (!result)
         return NULL;
+    pthread_mutex_init(&result->lock, NULL);
     SourceText input = {name ? name : "<source>", program ? program : "", program ? size : 0};
     Call call = {device ? device : "", options, input, result};
     Job job;
@@ -104,8 +112,19 @@ const void *cruller_result_binary(const cruller_result *result, size_t *size)
 
 const cruller_kernel *cruller_result_kernel(const cruller_result *result, size_t index)
 {
-    bool is_ok = cruller_result_status(result) == CRULLER_OK;
-    return is_ok && index < result->num_kernels ? &result->kernels[index] : NULL;
+    if (cruller_result_status(result) != CRULLER_OK)
+        return NULL;
+    cruller_result *own = (cruller_result *)result;
+    pthread_mutex_lock(&own->lock);
+    if (!own->has_figures) {
+        Job job;
+        job_init(&job);
+        job_run_on_new_stack(&job, find_figures, own);
+        job_free(&job);
+        own->has_figures = true;
+    }
+    pthread_mutex_unlock(&own->lock);
+    return index < result->num_kernels ? &result->kernels[index] : NULL;
 }
 
 void cruller_result_free(cruller_result *result)
@@ -117,5 +136,6 @@ void cruller_result_free(cruller_result *result)
     free(result->kernels);
     free(result->binary);
     free(result->log);
+    pthread_mutex_destroy(&result->lock);
     free(result);
 }

@@ -84,11 +84,31 @@ static void threads_with_small_stacks_agree(void **state)
     pthread_attr_destroy(&small);
 }
 
+static void *second_kernel(void *result)
+{
+    return (void *)cruller_result_kernel(result, 1);
+}
+
+static void threads_share_one_results_figures(void **state)
+{
+    (void)state;
+    cruller_result *result =
+        cruller_compile(cruller_device(0), NULL, source, strlen(source), "-DFACTOR=3");
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, second_kernel, result), 0);
+    void *theirs, *ours = second_kernel(result);
+    pthread_join(thread, &theirs);
+    assert_ptr_equal(theirs, ours);
+    assert_string_equal(((const cruller_kernel *)ours)->name, "two");
+    cruller_result_free(result);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(threads_with_small_stacks_agree),
         cmocka_unit_test(a_result_has_the_binary_and_its_figures),
+        cmocka_unit_test(threads_share_one_results_figures),
         cmocka_unit_test(a_failure_says_why),
         cmocka_unit_test(every_device_compiles),
     };

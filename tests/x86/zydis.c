@@ -31,8 +31,8 @@ static bool has_letter(X86Op op, const char *letters)
 static bool needs_memory(X86Op op)
 {
     return has_letter(op, "MH") ||
-           IS_ONE_OF(op, X86_STORE8, X86_LEA, X86_PREFETCH, X86_XADD, X86_CMPXCHG, X86_KSTOREW, X86_VMASKLOADPS,
-                     X86_VMASKLOADPD, X86_VMASKSTOREPS, X86_VMASKSTOREPD);
+           IS_ONE_OF(op, X86_STORE8, X86_LEA, X86_PREFETCH, X86_XADD, X86_CMPXCHG, X86_KSTOREW,
+                     X86_VMASKLOADPS, X86_VMASKLOADPD, X86_VMASKSTOREPS, X86_VMASKSTOREPD);
 }
 
 static bool allows_memory(const X86Inst *inst)
