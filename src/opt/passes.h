@@ -38,6 +38,7 @@ bool opt_thread(IrModule *module, IrFunc *fn, const IrEnv *env);
 bool opt_sink_stores(IrModule *module, IrFunc *fn, const IrEnv *env);
 bool opt_combine(IrModule *module, IrFunc *fn, const IrEnv *env);
 bool opt_share_branches(IrModule *module, IrFunc *fn, const IrEnv *env);
+bool opt_defer_stores(IrModule *module, IrFunc *fn, const IrEnv *env);
 bool opt_forward(IrModule *module, IrFunc *fn, const IrEnv *env);
 bool opt_carry(IrModule *module, IrFunc *fn, const IrEnv *env);
 bool opt_merge(IrModule *module, IrFunc *fn, const IrEnv *env);

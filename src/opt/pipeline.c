@@ -104,6 +104,7 @@ void opt_finish(IrModule *module, IrFunc *fn, const IrEnv *env)
         run_optional(module, fn, env, opt_rotate, "rotate");
         run_optional(module, fn, env, opt_hoist, "hoist");
         run_optional(module, fn, env, opt_carry, "carry");
+        run_optional(module, fn, env, opt_defer_stores, "defer");
         run_optional(module, fn, env, opt_merge, "merge");
     }
     opt_pass_done(module, fn, "opt");

@@ -47,8 +47,9 @@ static inline bool is_in_global_memory(const IrInst *inst)
 }
 
 /* Takes a kernel that still has its ids. Returns the most lanes, from 8 up to `most`, across which
- * its indices keep stepping evenly, as `id / 16` and `id % 16` do across 16. */
-unsigned lanes_find_period(Arena *arena, const IrFunc *fn, unsigned most);
+ * its indices keep stepping evenly, as `id / 16` and `id % 16` do across 16; or 1 if
+ * scalar code would be faster. */
+unsigned lanes_suggest_count(Arena *arena, const IrFunc *fn, unsigned most);
 
 /* Local memory has this much harmless room on either side, so a row there needs no mask. */
 enum { LOCAL_MARGIN_BYTES = 2048 };

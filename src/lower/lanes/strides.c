@@ -154,7 +154,37 @@ static unsigned count_scattered(Arena *arena, const IrFunc *fn, const bool *vary
     return count;
 }
 
-unsigned lanes_find_period(Arena *arena, const IrFunc *fn, unsigned most)
+/* Each lane walks a list of its own, gathering all that it reads and doing little with it. One
+ * work-item at a time then reads in order, and wastes nothing on lanes that have finished. */
+static bool walks_lists(const IrFunc *fn, const bool *varying, const Stride *strides)
+{
+    enum { MIN_GATHERS = 3, WORK_PER_GATHER = 4 };
+    unsigned gathers = 0, work = 0;
+    bool has_rows = false, found = false;
+    for (Value v = 1, innermost = 0; v < fn->num_insts; v++) {
+        const IrInst *inst = &fn->insts[v];
+        if (inst->op == IR_BARRIER)
+            return false;
+        if (inst->op == IR_LOOP) {
+            innermost = v;
+            gathers = work = 0;
+            has_rows = false;
+        } else if (inst->op == IR_LOAD && varying[v]) {
+            gathers += !strides[inst->args[0]].certainty;
+            has_rows |= strides[inst->args[0]].certainty;
+        } else if (inst->op == IR_END && inst->imm == innermost) {
+            if (has_rows || gathers < MIN_GATHERS || work > WORK_PER_GATHER * gathers ||
+                !(varying[v] || varying[innermost]))
+                return false;
+            found = true;
+        } else if (ir_has(inst, OP_PURE) && varying[v]) {
+            work += ir_has(inst, OP_COSTLY) ? WORK_PER_GATHER : 1;
+        }
+    }
+    return found;
+}
+
+unsigned lanes_suggest_count(Arena *arena, const IrFunc *fn, unsigned most)
 {
     enum { FEWEST_LANES = 8, SCATTERED_WORTH_HALF = 4 };
     ArenaMark mark = arena_mark(arena);
@@ -171,6 +201,8 @@ unsigned lanes_find_period(Arena *arena, const IrFunc *fn, unsigned most)
             fewest = count;
         }
     }
+    if (fewest && walks_lists(fn, varying, lanes_find_strides(arena, fn, varying, best)))
+        best = 1;
     arena_release(arena, mark);
     return best;
 }

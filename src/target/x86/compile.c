@@ -72,7 +72,7 @@ static Value known_leaf(Rewriter *r, Value old)
     if (inst->op == IR_PARAM && r->old->kernel &&
         r->old->kernel->args[inst->imm].kind == ARG_SAMPLER)
         return ir_const(r->b, IR_I32, c->traits[inst->imm]);
-    unsigned known_end = c->shape.is_at_edge ? SYSVAL_ENQUEUED_LOCAL_SIZE : SYSVAL_WORK_DIM;
+    unsigned known_end = c->shape.is_irregular ? SYSVAL_ENQUEUED_LOCAL_SIZE : SYSVAL_WORK_DIM;
     if (inst->op == IR_SYSVAL && c->shape.size[0] && inst->imm >= SYSVAL_LOCAL_SIZE &&
         inst->imm < known_end)
         return ir_const(r->b, IR_I32, c->shape.size[inst->imm % 3]);
@@ -145,7 +145,7 @@ static unsigned wanted_lanes(Compiler *c)
                          ? 2
                          : 4;
     arena_release(scratch, mark);
-    return lanes_find_period(scratch, c->fn, parts * (c->host.has_avx512 ? 16 : 8));
+    return lanes_suggest_count(scratch, c->fn, parts * (c->host.has_avx512 ? 16 : 8));
 }
 
 static void choose_lanes(Compiler *c)
@@ -273,8 +273,18 @@ static void assign_lanes(Compiler *c)
 
 /* The pipeline */
 
+static void restrict_arguments(Arena *arena, IrFunc *fn)
+{
+    KernelInfo *info = fn->kernel = arena_copy(arena, fn->kernel, sizeof *info);
+    info->args = arena_copy(arena, info->args, info->num_args * sizeof *info->args);
+    for (uint32_t i = 0; i < info->num_args; i++)
+        info->args[i].qualifiers |= QUALIFIER_RESTRICT;
+}
+
 static void specialise(Compiler *c)
 {
+    if (c->shape.has_distinct_buffers)
+        restrict_arguments(&c->job->arena, c->fn);
     c->target = *x86_target_desc();
     c->target.has_calls = false;
     c->target.has_small_buffers = c->shape.has_small_buffers;

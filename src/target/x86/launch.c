@@ -13,6 +13,8 @@ enum {
     WORKSPACE_ALIGN = 128,
     STACK_WORKSPACE_BYTES = 4096,
     MAX_RUN_LENGTH = 8192,
+    MAX_SHORT_ROW = 32,
+    STACKED_ROWS = 32,
     /* In a kernel's units of cost: what is worth handing to another thread. */
     COST_OF_SHARING = 1 << 18,
     RUNS_PER_THREAD = 16,
@@ -154,20 +156,39 @@ static Status run_box(X86Program *program, Box *box, Shape shape, Launch *launch
     return status;
 }
 
-static Shape shape_of_memory(const KernelInfo *info, const Launch *launch)
+static MemoryRange memory_of(const KernelArg *info, const LaunchArg *arg)
+{
+    if (info->kind == ARG_IMAGE)
+        return (MemoryRange){arg->image.data,
+                             MAX(arg->image.row_pitch * arg->image.height,
+                                 arg->image.slice_pitch * arg->image.depth * arg->image.layers)};
+    return info->kind == ARG_POINTER && info->space != SPACE_LOCAL ? arg->buffer.range
+                                                                   : (MemoryRange){0};
+}
+
+static bool are_distinct(const KernelInfo *info, const Launch *launch)
+{
+    for (uint32_t i = 0; i < info->num_args; i++) {
+        MemoryRange x = memory_of(&info->args[i], &launch->args[i]);
+        for (uint32_t k = 0; x.size && k < i; k++) {
+            MemoryRange y = memory_of(&info->args[k], &launch->args[k]);
+            if ((uintptr_t)x.data < (uintptr_t)y.data + y.size &&
+                (uintptr_t)y.data < (uintptr_t)x.data + x.size)
+                return false;
+        }
+    }
+    return true;
+}
+
+static Shape shape_of_memory(const X86Kernel *kernel, const KernelInfo *info, const Launch *launch)
 {
     Shape shape = {.has_small_ids = true, .has_small_buffers = true};
     for (unsigned d = 0; d < 3; d++)
         shape.has_small_ids &= launch->global_offset[d] + launch->global_size[d] <= UINT32_MAX;
-    for (uint32_t i = 0; i < info->num_args; i++) {
-        const LaunchArg *arg = &launch->args[i];
-        if (info->args[i].kind == ARG_IMAGE)
-            shape.has_small_buffers &= MAX(arg->image.row_pitch * arg->image.height,
-                                           arg->image.slice_pitch * arg->image.depth *
-                                               arg->image.layers) <= MAX_BOUND_BYTES;
-        else if (info->args[i].kind == ARG_POINTER && info->args[i].space != SPACE_LOCAL)
-            shape.has_small_buffers &= arg->buffer.range.size <= MAX_BOUND_BYTES;
-    }
+    shape.has_distinct_buffers = !kernel->makes_pointers && are_distinct(info, launch);
+    for (uint32_t i = 0; i < info->num_args; i++)
+        shape.has_small_buffers &=
+            memory_of(&info->args[i], &launch->args[i]).size <= MAX_BOUND_BYTES;
     for (uint32_t i = 0; i < launch->num_shared; i++)
         shape.has_small_buffers &= launch->shared[i].size <= MAX_BOUND_BYTES;
     return shape;
@@ -187,28 +208,40 @@ static Status run_rows(X86Program *program, Box *box, Shape shape, Launch *launc
     return run_box(program, box, shape, launch);
 }
 
+/* Bit d of `edges` chooses the smaller groups at the far end of dimension d. */
+static Status run_groups(X86Program *program, Box *box, Shape shape, const size_t size[3],
+                         Launch *launch)
+{
+    const size_t *global = launch->global_size;
+    Status status = STATUS_OK;
+    for (unsigned edges = 0; edges < 8 && status == STATUS_OK; edges++) {
+        shape.is_irregular = edges || size != launch->local_size;
+        for (unsigned d = 0; d < 3; d++) {
+            bool is_edge = edges >> d & 1;
+            shape.size[d] = (uint16_t)(is_edge ? global[d] % size[d] : size[d]);
+            box->first[d] = is_edge ? global[d] / size[d] : 0;
+            box->count[d] = is_edge ? shape.size[d] != 0 : global[d] / size[d];
+            box->step[d] = size[d];
+        }
+        if (box->count[0] && box->count[1] && box->count[2])
+            status = run_box(program, box, shape, launch);
+    }
+    return status;
+}
+
 Status x86_launch(X86Program *program, uint32_t kernel, Launch *launch)
 {
     Box box = {program, &program->kernels[kernel], &program->infos[kernel], launch};
-    Shape shape = shape_of_memory(box.info, launch);
-    const size_t *global = launch->global_size, *local = launch->local_size;
+    Shape shape = shape_of_memory(box.kernel, box.info, launch);
+    const size_t *global = launch->global_size;
     if (!global[0] || !global[1] || !global[2])
         return STATUS_OK;
-    if (box.kernel->ignores_groups && (global[0] >= 8 || local[1] * local[2] == 1))
-        return run_rows(program, &box, shape, launch);
-    /* Bit d of `edges` chooses the smaller groups at the far end of dimension d. */
-    Status status = STATUS_OK;
-    for (unsigned edges = 0; edges < 8 && status == STATUS_OK; edges++) {
-        shape.is_at_edge = edges != 0;
-        for (unsigned d = 0; d < 3; d++) {
-            bool is_edge = edges >> d & 1;
-            shape.size[d] = (uint16_t)(is_edge ? global[d] % local[d] : local[d]);
-            box.first[d] = is_edge ? global[d] / local[d] : 0;
-            box.count[d] = is_edge ? shape.size[d] != 0 : global[d] / local[d];
-            box.step[d] = local[d];
-        }
-        if (box.count[0] && box.count[1] && box.count[2])
-            status = run_box(program, &box, shape, launch);
-    }
-    return status;
+    if (!box.kernel->ignores_groups)
+        return run_groups(program, &box, shape, launch->local_size, launch);
+    /* Rows that are too short to be worth a call each are stacked. */
+    size_t height = MIN(global[1] & -global[1], STACKED_ROWS),
+           depth = MIN(global[2] & -global[2], STACKED_ROWS / height);
+    if (global[0] <= MAX_SHORT_ROW && height * depth > 1)
+        return run_groups(program, &box, shape, (size_t[]){global[0], height, depth}, launch);
+    return run_rows(program, &box, shape, launch);
 }

@@ -66,6 +66,9 @@ static void survey(Survey *s, Arena *arena)
             const IrInst *inst = &fn->insts[v];
             loop_end = inst->op == IR_LOOP ? MAX(loop_end, inst->imm) : loop_end;
             cost += v < loop_end ? LOOP_COST_FACTOR : 1;
+            s->kernel->makes_pointers |=
+                inst->op == IR_INT_TO_PTR ||
+                ((inst->op == IR_LOAD || inst->op == IR_ARG_BYTES) && ir_is_pointer(inst->type));
             s->kernel->ignores_groups &= !needs_groups(inst);
             s->info->uses_printf |= inst->op == IR_SYSVAL && inst->imm == SYSVAL_PRINTF_BUFFER;
             s->info->may_poll |= (v < loop_end || !fn->kernel) && rereads_memory(fn, inst);
@@ -196,6 +199,7 @@ X86Listing x86_list(X86Program *program, uint32_t kernel, Job *job, Buffer *text
         shape = (Shape){{0}, false, MAX_LANES, MAX_LANES, true, true};
     for (unsigned d = 0; shape.size[0] && info->required_group_size[0] && d < 3; d++)
         shape.size[d] = (uint16_t)MIN(info->required_group_size[d], X86_MAX_GROUP_SIZE);
+    shape.has_distinct_buffers = !program->kernels[kernel].makes_pointers;
     uint32_t *traits = NEW_UNINIT(&job->arena, uint32_t, info->num_args);
     for (uint32_t i = 0; i < info->num_args; i++)
         traits[i] = info->args[i].kind == ARG_IMAGE

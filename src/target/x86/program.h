@@ -14,11 +14,12 @@ typedef struct Shape {
     /* The work-items of one call. Zeroes mean a run along x, of any length and across work-groups.
      */
     uint16_t size[3];
-    uint16_t is_at_edge;    /* of the range, where groups are smaller than was asked */
-    uint8_t widest;         /* of a run: the most lanes that are worth having */
-    uint8_t divisor;        /* of a run: a power of two that divides its length */
-    bool has_small_ids;     /* they fit 32 bits */
-    bool has_small_buffers; /* every offset into them does */
+    uint16_t is_irregular;         /* not the local size that was asked for */
+    uint8_t widest;                /* of a run: the most lanes that are worth having */
+    uint8_t divisor;               /* of a run: a power of two that divides its length */
+    bool has_small_ids;            /* they fit 32 bits */
+    bool has_small_buffers;        /* every offset into them does */
+    uint16_t has_distinct_buffers; /* no two overlap, so that all are as good as `restrict` */
 } Shape;
 
 typedef struct Variant {
@@ -37,8 +38,9 @@ typedef struct X86Kernel {
     uint32_t func;
     uint32_t *arg_offsets, args_end; /* in the workspace */
     bool ignores_groups;
-    uint32_t cost;     /* of a work-item, roughly in instructions */
-    Variant *variants; /* the most recently used first */
+    bool makes_pointers; /* from memory or from integers, so that they may point anywhere */
+    uint32_t cost;       /* of a work-item, roughly in instructions */
+    Variant *variants;   /* the most recently used first */
 } X86Kernel;
 
 struct X86Program {
