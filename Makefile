@@ -78,7 +78,7 @@ lint: with-tests
 	scripts/lint $(BUILD)
 
 install: all
-	cmake --install $(BUILD) --prefix $(PREFIX) --strip
+	cmake --install $(BUILD) --prefix "$(PREFIX:~/%=$(HOME)/%)" --strip
 
 deb: all
 	@scripts/install-packages package

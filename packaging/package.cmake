@@ -38,7 +38,7 @@ set(CPACK_PACKAGE_NAME cruller)
 set(CPACK_PACKAGE_CONTACT "The Cruller authors")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "small, fast OpenCL compiler and driver")
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
-    "Compiles OpenCL C to GPU machine code without LLVM, and runs it on strict simulators.")
+    "Compiles OpenCL C and SPIR-V without LLVM, and runs them on the CPU or on GPU simulators.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "ocl-icd-libopencl1 | libopencl1")
 set(CPACK_DEBIAN_PACKAGE_PROVIDES opencl-icd)
