@@ -72,9 +72,13 @@ static void find_blocks(Coalescer *c)
     }
 }
 
+/* Blocks are mostly met backwards, so joining neighbours here leaves little to sort. */
 static void add_range(Coalescer *c, uint32_t from, uint32_t to)
 {
-    VEC_PUSH(c->f->arena, c->found, {from, to});
+    if (c->found.len && VEC_LAST(c->found).from == to)
+        VEC_LAST(c->found).from = from;
+    else
+        VEC_PUSH(c->f->arena, c->found, {from, to});
 }
 
 /* The register is live in the block up to `to`, from its last write there or from the start. */
