@@ -2,6 +2,7 @@
 import json
 import os
 import re
+import subprocess
 import sys
 from pathlib import Path
 
@@ -14,6 +15,8 @@ DEVICE_NAME = "Host CPU (x86-64)"
 
 
 class ClientCase(CommandCase):
+    SECONDS = 3000
+
     def client(self, *command: Word, **environment: str) -> str:
         """Cruller's is the only platform that the command sees."""
         return self.output(CRULLER, "exec", "-d", "cpu", "--", *command, **environment)
@@ -41,16 +44,28 @@ class Clpeak(ClientCase):
 
 
 class Clblast(ClientCase):
+    WRONG_TESTS = {"iHAMAX": "it gives a 4-byte index 2 bytes of room",
+                   "HAXPYBATCHED": "its reference results are NaNs",
+                   "HGEMMBATCHED": "its reference results are NaNs"}
+    RESULT = re.compile(r"for the '(\w+)'.*?(\d+) test\(s\) passed.*?(\d+) test\(s\) skipped"
+                        r".*?(\d+) test\(s\) failed", re.DOTALL)
+
     def test_routines_agree_with_the_hosts_blas(self) -> None:
-        for routine in "axpy dot nrm2 amax gemv ger trsv gemm syrk im2col".split():
-            with self.subTest(routine):
-                text = self.client(f"clblast_test_x{routine}", "-platform", "0", "-device", "0")
+        programs = sorted(Path("/usr/bin").glob("clblast_test_x*"))
+        self.assertTrue(programs)
+        for program in programs:
+            with self.subTest(program.name):
+                child = subprocess.run([CRULLER, "exec", "-d", "cpu", "--", program], text=True,
+                                       capture_output=True, timeout=self.SECONDS)
+                text = re.sub(r"\x1b\[[\d;]*m", "", child.stdout)
+                results = self.RESULT.findall(text)
+                self.assertTrue(results and child.returncode in (0, 1), text + child.stderr)
                 self.assertIn(DEVICE_NAME, text)
-                passed, skipped, failed = (
-                    sum(map(int, re.findall(rf"(\d+) test\(s\) {word}", text)))
-                    for word in ("passed", "skipped", "failed"))
-                print(f"x{routine}: {passed} passed, {failed} failed, {skipped} skipped")
-                self.assertTrue(passed and not failed, text)
+                self.assertEqual(len(results), text.count("Starting tests"), text)
+                for routine, passed, skipped, failed in results:
+                    reason = self.WRONG_TESTS.get(routine, "")
+                    print(f"{routine}: {passed} passed, {failed} failed, {skipped} skipped", reason)
+                    self.assertTrue(reason or (int(passed) and not int(failed)), text)
 
 
 class Hashcat(ClientCase):

@@ -17,6 +17,8 @@ Word = Union[str, Path]
 
 
 class CommandCase(unittest.TestCase):
+    SECONDS = 300  # for one command
+
     def setUp(self) -> None:
         folder = tempfile.TemporaryDirectory(prefix="cruller test ")
         self.addCleanup(folder.cleanup)
@@ -39,7 +41,7 @@ class CommandCase(unittest.TestCase):
                 environment: Optional[dict[str, str]] = None,
                 file_limit: int = resource.RLIM_INFINITY) -> "subprocess.CompletedProcess[bytes]":
         child = subprocess.run(
-            command, cwd=self.folder, input=stdin, capture_output=True, timeout=300,
+            command, cwd=self.folder, input=stdin, capture_output=True, timeout=self.SECONDS,
             env={**os.environ, **(environment or {})},
             preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (file_limit, file_limit)))
         self.assertEqual(child.returncode, status, child.stdout + child.stderr)
