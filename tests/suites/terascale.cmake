@@ -12,7 +12,7 @@ add_driver_test(programs/cypress/plain ${programs} -d cypress)
 add_driver_test(programs/terascale/cases
     ${programs} -d r600,rv770,cedar,cayman -s cases -m plain,spill)
 add_driver_test(programs/terascale/flow ${programs} -d ${chips} -m plain,block-ips nested-loops)
-add_driver_test(llvm/cypress ${programs} -d cypress -m llvm local-memory nested-loops stack-objects
+add_driver_test(llvm/cypress ${programs} -d cypress -m llvm local-memory for-loop stack-objects
     scalar-arithmetic-int program-scope-arrays)
 add_driver_test(llvm-binaries/terascale
     tests.drivers.llvm_binaries -d r600,rv670,rv710,rv770,cedar,cypress,cayman execute/local-memory)
