@@ -85,7 +85,7 @@ static void list_devices(Cli *cli)
         if (list)
             json_array_append_new(list, target_json(cli->arena, target));
         else
-            printf("%-10s%-26s%s\n", target->name, target->description,
+            printf("%-10s%-32s%s\n", target->name, target->description,
                    target->is_simulated ? "simulated" : "native");
     }
     if (list)
