@@ -197,8 +197,12 @@ static Value number(Builder *b, const IrInst *inst)
 static Value evaluate(Builder *b, const IrInst *inst)
 {
     IrConst args[3] = {0};
+    /* Arithmetic takes UNDEF as 0, so that a back end never meets two immediates. */
+    IrSignature signature = ir_ops[inst->op].signature;
+    bool is_arithmetic = signature >= SIG_INT && signature <= SIG_FLOAT_COMPARE;
     for (uint32_t i = 0; i < inst->num_args; i++) {
-        if (!ir_get_const(b->fn, inst->args[i], &args[i].bits))
+        if (!ir_get_const(b->fn, inst->args[i], &args[i].bits) &&
+            !(is_arithmetic && b->fn->insts[inst->args[i]].op == IR_UNDEF))
             return NO_VALUE;
         args[i].type = ir_type_of(b->fn, inst->args[i]);
     }

@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -201,6 +202,36 @@ TEST(every_allocation_may_fail)
     assert_true(refusals >= 10);
 }
 
+static long resident_kib(void)
+{
+    long pages = 0;
+    FILE *file = fopen("/proc/self/statm", "r");
+    assert_int_equal(fscanf(file, "%*d %ld", &pages), 1);
+    fclose(file);
+    return pages * (sysconf(_SC_PAGESIZE) / 1024);
+}
+
+/* Each round is a whole application, and then a hundred launches of a kernel that stays. */
+TEST(memory_stays_flat)
+{
+    const char *setting = getenv("CRULLER_TEST_ROUNDS");
+    long rounds = setting ? atol(setting) : 300, blocks = 0, kib = 0;
+    Application app = {third};
+    OK(start(&app));
+    for (long round = 0; round < rounds; round++) {
+        assert_true(gives_third(third));
+        for (int i = 0; i < 100; i++)
+            OK(launch(app.queue, app.kernel, 8, NULL));
+        OK(clFinish(app.queue));
+        if (round == 20) {
+            kib = resident_kib();
+            blocks = live_blocks;
+        }
+    }
+    assert_in_range(live_blocks, 0, blocks + 20);
+    assert_in_range(resident_kib(), 0, kib + 1024);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -208,6 +239,7 @@ int main(void)
         cmocka_unit_test(a_forked_child_can_start_afresh),
         cmocka_unit_test(a_small_stack_is_enough),
         cmocka_unit_test(every_allocation_may_fail),
+        cmocka_unit_test(memory_stays_flat),
     };
     return cmocka_run_group_tests(tests, open_device, close_device);
 }

@@ -1,8 +1,8 @@
 /* Runs a program's tree, with a coroutine for each work-item of a group.
  *
  * An operation that is undefined for its operands is marked as guarded, which changes no earlier
- * result. Whatever races, leaves its array, runs too long, or is a barrier that only some reach, is
- * erased, and the run starts again. */
+ * result. Whatever races, leaves its array, reads what was never written, runs too long, or is a
+ * barrier that only some reach, is erased, and the run starts again. */
 #include <math.h>
 #include <stdlib.h>
 #include <ucontext.h>
@@ -68,10 +68,14 @@ static bool is_concurrent(const Machine *m, Use use, uint16_t user)
 static uint8_t *touch(Machine *m, Node *node, uint32_t at, unsigned size, bool writes,
                       uint16_t user)
 {
-    for (Shadow *s = m->shadows + at; at < m->local_end && s < m->shadows + at + size; s++) {
-        bool needs_value = !writes || user >= ATOMICS;
-        if (is_concurrent(m, s->write, user) || (writes && is_concurrent(m, s->read, user)) ||
-            (needs_value && at >= m->local_start && !s->write.phase))
+    for (Shadow *s = m->shadows + at; s < m->shadows + at + size; s++) {
+        if ((!writes || user >= ATOMICS) && at >= m->local_start && !s->write.phase)
+            blame(m, node);
+        if (at >= m->local_end) {
+            s->write.phase = m->phase;
+            continue;
+        }
+        if (is_concurrent(m, s->write, user) || (writes && is_concurrent(m, s->read, user)))
             blame(m, node);
         Use *use = writes ? &s->write : &s->read;
         if (is_concurrent(m, *use, user))
@@ -155,9 +159,11 @@ static void store(Machine *m, Node *place, Node *statement, const uint8_t *value
         copy_value(type, reach(m, place, statement, true), value);
         return;
     }
-    uint8_t *vector = reach(m, place->kids[0], statement, true);
-    for (unsigned i = 0; i < type->count; i++)
-        set_lane(type, vector, place->value >> 4 * i & 15, get_lane(type, value, i));
+    uint32_t vector = locate(m, place->kids[0], statement).at, size = lane_bytes(type);
+    for (unsigned i = 0; i < type->count; i++) {
+        uint32_t at = vector + (uint32_t)(place->value >> 4 * i & 15) * size;
+        memcpy(touch(m, statement, at, size, true, m->item->user), value + i * size, size);
+    }
 }
 
 static size_t answer(const Machine *m, Query query, unsigned d)
@@ -287,10 +293,14 @@ static uint64_t mix(uint64_t hash, uint64_t x)
 static void run_func(Machine *m, int func, Node *call)
 {
     unsigned num_args = 0;
-    for (Var *var = m->p->vars; var < m->p->vars + m->p->num_vars; var++)
-        if (var->func == func && var->space == SPACE_PRIVATE)
-            evaluate(m, var->is_param && call ? call->kids[++num_args] : var->init,
-                     m->memory + address_of(m, var));
+    for (Var *var = m->p->vars; var < m->p->vars + m->p->num_vars; var++) {
+        if (var->func != func || var->space != SPACE_PRIVATE)
+            continue;
+        Node *init = var->is_param && call ? call->kids[++num_args] : var->init;
+        if (init)
+            evaluate(m, init, m->memory + address_of(m, var));
+        memset(m->shadows + address_of(m, var), init != NULL, var->type->size * sizeof(Shadow));
+    }
     Node *body = m->p->funcs[func].body;
     Flow flow = execute(m, body);
     if (flow != FLOW_RETURN && (flow != FLOW_NEXT || call))

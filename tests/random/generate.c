@@ -121,7 +121,20 @@ static Node *random_if(Generator *g, unsigned nesting)
 {
     Node *node = statement(g, N_IF, 0, steering_condition(g), NULL);
     add_kid(node, random_block(g, nesting + 1, 3));
-    return add_kid(node, chance(g, 50) ? random_block(g, nesting + 1, 3) : nothing(g));
+    add_kid(node, chance(g, 50) ? random_block(g, nesting + 1, 3) : nothing(g));
+    const Var *user = chance(g, g->uninitialised) ? random_var(g, true) : NULL;
+    if (!user || !is_integer(user->type))
+        return node;
+    /* A variable that is set, and later read, only under one condition. */
+    Node *flag = declare_counter(g, node->kids[0]->type, 0), *sum = var_node(g, user);
+    Node *sometimes = declare(g, (Var){random_number_type(g), .is_read_only = true});
+    Node *block = assign(g, flag, node->kids[0]);
+    node->kids[0] = again(g, flag);
+    g->p->vars[flag->value].is_uniform = false;
+    node->kids[1] =
+        sequence(g, node->kids[1], assign(g, sometimes, random_expr(g, sometimes->type, 2)));
+    block = sequence(g, sequence(g, block, node), random_block(g, nesting + 1, 2));
+    return sequence(g, block, if_then(g, flag, assign(g, sum, operation(g, XOR, sum, sometimes))));
 }
 
 static Node *open_construct(Generator *g, Open *open, NodeKind kind)
@@ -438,6 +451,7 @@ static void declare_private(Generator *g)
     if (var.is_uniform && is_integer(var.type) && chance(g, 30))
         var.init = operation(g, XOR, var.init,
                              operation_by(g, EQ, again(g, g->frame.global_index), 77777));
+    var.init = chance(g, g->uninitialised / 2) ? NULL : var.init;
     declare(g, var);
 }
 
@@ -619,6 +633,7 @@ static void choose_range(Generator *g)
         range->local[d] = size;
         range->global[d] = size * groups - (is_ragged && groups > 1 ? below(g, size) : 0);
         range->offset[d] = is_used && has_offset ? ONE_OF(g, 0, 1, 7, 64, 1000) : 0;
+        range->offset[d] += range->offset[d] && chance(g, 10) ? UINT32_MAX - 20 : 0;
         g->group_items *= size;
         g->num_items *= (unsigned)range->global[d];
     }
@@ -634,6 +649,7 @@ static void choose_tastes(Generator *g)
     g->pointers = ONE_OF(g, 0, 0, 25, 70);
     g->uniforms = ONE_OF(g, 10, 40, 60, 90);
     g->rare_operators = ONE_OF(g, 0, 10, 30, 80);
+    g->uninitialised = ONE_OF(g, 0, 0, 50);
     g->p->contracts = chance(g, 30);
     g->num_vars = ONE_OF(g, 3, 6, 6, 12, 12, 50);
     g->depth = ONE_OF(g, 1, 2, 2, 3, 4);

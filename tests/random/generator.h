@@ -35,7 +35,7 @@ typedef struct Generator {
     bool wants_uniform;    /* expressions */
     bool reads_neighbours; /* elements of local arrays */
     /* Tastes. Those that are not masks or weights are percentages. */
-    unsigned kinds, vectors, structs, pointers, uniforms, rare_operators;
+    unsigned kinds, vectors, structs, pointers, uniforms, rare_operators, uninitialised;
     unsigned num_vars, depth;
     bool ignores_groups;
     unsigned weights[NUM_STATEMENT_KINDS];

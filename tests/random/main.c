@@ -11,8 +11,7 @@ enum { MAX_WORDS = 32 };
 static const char usage[] =
     "usage: random_kernels [-d DEVICES] [-m MODES] [-f FIRST] [-n COUNT] [-s] [-p] [-x SWITCHES]\n"
     "  -d  a comma list; each kernel runs on all of them\n"
-    "  -m  a comma list, which the kernels take in turn: plain, O0, check, or switches joined by "
-    "+\n"
+    "  -m  a comma list, taken in turn: plain, O0, check, huge, or switches joined by +\n"
     "  -s  shrink and print each kernel that goes wrong\n"
     "  -p  print each kernel\n"
     "  -x  more switches for the last run of a shrunk kernel, such as dump=all\n";

@@ -235,7 +235,8 @@ typedef enum Outcome {
 
 typedef struct Setting {
     const char *device;
-    const char *switches; /* of CRULLER_DEBUG, and "O0" for -cl-opt-disable */
+    const char *
+        switches; /* of CRULLER_DEBUG, "O0" for -cl-opt-disable, and "huge" for a buffer of 4 GiB */
 } Setting;
 
 /* In a process of its own. If `explains`, prints the build log and what went wrong. */

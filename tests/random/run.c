@@ -82,6 +82,9 @@ static Outcome launch_and_compare(const Program *p, Executable *executable, cons
         params[count++] = var;
     }
     Launch launch = {p->range.dimensions, .args = args};
+    /* The CPU device then uses 64-bit offsets. */
+    if (strstr(getenv("CRULLER_DEBUG"), "huge"))
+        args[0].buffer.range.size = UINT32_MAX;
     memcpy(launch.global_size, p->range.global, sizeof launch.global_size);
     memcpy(launch.local_size, p->range.local, sizeof launch.local_size);
     memcpy(launch.global_offset, p->range.offset, sizeof launch.global_offset);
@@ -102,6 +105,15 @@ static Outcome launch_and_compare(const Program *p, Executable *executable, cons
     return outcome;
 }
 
+static bool can_launch(const TargetDesc *device, const Range *range)
+{
+    for (unsigned d = 0; d < 3; d++)
+        if ((device->needs_uniform_groups && range->global[d] % range->local[d]) ||
+            (device->ids_fit_32_bits && range->offset[d] + range->global[d] > UINT32_MAX))
+            return false;
+    return true;
+}
+
 static Outcome run_here(const Program *p, const uint8_t *expected, Setting setting, bool explains)
 {
     char *text, switches[256], options[256];
@@ -120,6 +132,8 @@ static Outcome run_here(const Program *p, const uint8_t *expected, Setting setti
     Build b = {target_find(setting.device), {"random.cl", text, length}, options};
     if (strstr(switches, "check"))
         b.target = target_checked(b.target);
+    if (!can_launch(b.target->desc, &p->range))
+        return UNSUPPORTED;
     Status status = job_run(&job, build, &b);
     if (explains)
         fputs(buffer_text(&job.log), stdout);
@@ -128,9 +142,6 @@ static Outcome run_here(const Program *p, const uint8_t *expected, Setting setti
         return UNSUPPORTED;
     if (status)
         return status == STATUS_BAD_INPUT ? REFUSED : INTERNAL_ERROR;
-    for (unsigned i = 0; i < 3; i++)
-        if (b.target->desc->needs_uniform_groups && p->range.global[i] % p->range.local[i])
-            return UNSUPPORTED;
     Outcome outcome = launch_and_compare(p, b.executable, expected, explains);
     return check_num_reports() ? DIFFERS : outcome;
 }
