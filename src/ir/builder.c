@@ -237,7 +237,8 @@ static Value emit_operation(Builder *b, IrInst *inst)
     Value simpler;
     if (s->facts.len)
         use_known_conditions(b, inst);
-    if (b->fn->insts[inst->args[0]].op == IR_CONST && (simpler = evaluate(b, inst)))
+    IrOp first = b->fn->insts[inst->args[0]].op;
+    if ((first == IR_CONST || first == IR_UNDEF) && (simpler = evaluate(b, inst)))
         return simpler;
     if (b->fn->is_raw)
         return append(b, inst);

@@ -165,7 +165,9 @@ static void multiply_wide(Selector *s, Value v)
 {
     Value x = inst_of(s, v)->args[0], y = inst_of(s, v)->args[1];
     Arg src[2];
-    if (is_signed_dword(gen_view(s, x)) && is_signed_dword(gen_view(s, y))) {
+    bool has_register =
+        gen_view(s, x).file != ARG_IMMEDIATE || gen_view(s, y).file != ARG_IMMEDIATE;
+    if (has_register && is_signed_dword(gen_view(s, x)) && is_signed_dword(gen_view(s, y))) {
         read_pair(s, v, GEN_Q, TAKES_STRIDE | TAKES_EXTENDED, src);
         s->values[v].arg = gen_multiply(s, GEN_Q, src[0], src[1]);
         return;
