@@ -81,7 +81,8 @@ def read_kernels(binary: Path) -> list[Kernel]:
         name = entry.split()[0].strip("'\"")
         if name != "Intel_Symbol_Table_Void_Program":
             lanes = re.findall(r"simd_size: *(\d+)", entry)[0]
-            scratch = re.findall(r"type: *scratch\s+usage: *\w+\s+size: *(\d+)", entry)
+            # IGC keeps some kernels' private arrays in a global buffer instead.
+            scratch = re.findall(r"type: *(?:scratch|global)\s+usage: *\w+\s+size: *(\d+)", entry)
             kernels.append(Kernel(name, code[name], int(lanes), sum(map(int, scratch)),
                                   read_arguments(entry)))
     return kernels

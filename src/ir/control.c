@@ -214,7 +214,7 @@ static unsigned speculation_cost(const IrFunc *fn, Value after, Value before)
         if (!ir_has(inst, OP_PURE) || (ir_has(inst, OP_COSTLY) && !is_estimate))
             return MAX_SPECULATED_COST + 1;
         if (inst->op != IR_FNEG && inst->op != IR_FABS)
-            cost += ir_has(inst, OP_COSTLY)                        ? 4
+            cost += ir_has(inst, OP_COSTLY)                        ? 7
                     : inst->type == IR_I64 || inst->type == IR_F64 ? 2
                                                                    : 1;
     }

@@ -39,7 +39,8 @@ struct Scoreboard {
 
     Messages messages;
     uint32_t time, taken_at[NUM_TOKENS];
-    TokenSet due; /* what the next instruction must wait for besides its operands */
+    /* What the next instruction must wait for besides its operands. */
+    TokenSet due_results, due_sources;
     Label *labels;
     Label *destination; /* of the forward branch that comes next */
 
@@ -101,7 +102,7 @@ static void find_spans(const Scoreboard *board, const GenInst *inst, Span spans[
 
 static Needs find_needs(const Scoreboard *board, const Span spans[4], unsigned own_pipe)
 {
-    Needs needs = {.results = board->due};
+    Needs needs = {.results = board->due_results, .sources = board->due_sources};
     for (unsigned slot = spans[0].first; slot < spans[0].end; slot++) {
         for (unsigned pipe = 0; pipe < NUM_PIPES; pipe++)
             needs.latest[pipe] = MAX(
@@ -315,7 +316,7 @@ unsigned scoreboard_annotate(Scoreboard *board, GenInst *inst, uint8_t *code,
         memcpy(board->finished, board->issued, sizeof board->finished);
         finish_branch(board);
     }
-    board->due = 0;
+    board->due_results = board->due_sources = 0;
     board->must_drain = sets_mode || inst->op == GEN_CALL;
     board->last =
         inst->swsb.use || is_branch ? NULL : memcpy(&board->last_storage, inst, sizeof *inst);
@@ -330,11 +331,20 @@ void scoreboard_placed(Scoreboard *board, uint32_t offset)
 void scoreboard_will_jump(Scoreboard *board, uint32_t label)
 {
     Label *target = &board->labels[label];
-    if (!target->time)
+    if (!target->time) {
         board->destination = target;
-    for (unsigned token = 0; target->time && token < NUM_TOKENS; token++)
+        return;
+    }
+    /* The loop's start knows nothing of the messages sent since, so they must be done with their
+     * registers. A store may go on: taking its token again waits for it. */
+    TokenSet newer = 0;
+    for (unsigned token = 0; token < NUM_TOKENS; token++)
         if (board->taken_at[token] > target->time)
-            board->due |= board->messages.held & (TokenSet)(1 << token);
+            newer |= (TokenSet)(1 << token);
+    for (unsigned slot = 0; slot < NUM_SLOTS; slot++) {
+        board->due_results |= board->messages.writing[slot] & newer;
+        board->due_sources |= board->messages.reading[slot] & newer;
+    }
 }
 
 void scoreboard_label(Scoreboard *board, uint32_t label)
