@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-GROWTH, ALLOWED_GROWTH = 10, 15
+GROWTH, ALLOWED_GROWTH, RUNS = 10, 15, 3
 # Times shorter than this are mostly the start of the process.
 LEAST_SECONDS = 0.005
 
@@ -73,7 +73,8 @@ def main() -> int:
     for shape in args.shapes or SHAPES:
         for device in args.devices.split(","):
             try:
-                small, large = (measure(args.cruller, device, SHAPES[shape](count))
+                small, large = (min(measure(args.cruller, device, SHAPES[shape](count))
+                                    for _ in range(RUNS))
                                 for count in (args.statements // GROWTH, args.statements))
             except subprocess.CalledProcessError:
                 misses += 1
