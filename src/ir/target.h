@@ -33,6 +33,7 @@ typedef struct TargetDesc {
     bool flushes_denormals;    /* of f32, whatever the options */
     bool keeps_bytes_apart;    /* neighbouring narrow accesses are better left unmerged */
     bool needs_uniform_groups; /* whatever the language */
+    bool issues_in_order;      /* a thread stalls at the first use of a load */
     bool ids_fit_32_bits;
     bool has_small_buffers; /* of at most SMALL_BUFFER_BYTES, so that offsets are i32 */
 } TargetDesc;
@@ -41,6 +42,7 @@ typedef struct TargetDesc {
 typedef struct IrEnv {
     const TargetDesc *target;
     const BuildOptions *options;
+    bool issues_in_order; /* a thread stalls at the first use of a load */
     bool ids_fit_32_bits;
     bool uniform_groups;    /* so the local size is the enqueued one */
     uint32_t local_size[3]; /* the enqueued size, or zeroes if unknown */

@@ -41,6 +41,7 @@ bool opt_share_branches(IrModule *module, IrFunc *fn, const IrEnv *env);
 bool opt_defer_stores(IrModule *module, IrFunc *fn, const IrEnv *env);
 bool opt_forward(IrModule *module, IrFunc *fn, const IrEnv *env);
 bool opt_carry(IrModule *module, IrFunc *fn, const IrEnv *env);
+bool opt_batch(IrModule *module, IrFunc *fn, const IrEnv *env);
 bool opt_merge(IrModule *module, IrFunc *fn, const IrEnv *env);
 bool opt_rotate(IrModule *module, IrFunc *fn, const IrEnv *env);
 bool opt_hoist(IrModule *module, IrFunc *fn, const IrEnv *env);

@@ -105,6 +105,8 @@ void opt_finish(IrModule *module, IrFunc *fn, const IrEnv *env)
         run_optional(module, fn, env, opt_hoist, "hoist");
         run_optional(module, fn, env, opt_carry, "carry");
         run_optional(module, fn, env, opt_defer_stores, "defer");
+        if (env->target->issues_in_order)
+            run_optional(module, fn, env, opt_batch, "batch");
         run_optional(module, fn, env, opt_merge, "merge");
     }
     opt_pass_done(module, fn, "opt");

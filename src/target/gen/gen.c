@@ -42,7 +42,7 @@ enum {
     {                                                                                              \
         .extensions = common_extensions " cl_khr_subgroups", .features = COMMON_FEATURES,          \
         .has_images = true, .has_calls = true, .ids_fit_32_bits = true, .has_small_buffers = true, \
-        __VA_ARGS__                                                                                \
+        .issues_in_order = true, __VA_ARGS__                                                       \
     }
 
 const TargetDesc *gen_target_desc(const GenCaps *caps)

@@ -1,0 +1,127 @@
+/* Runs a short loop that only reads four turns at a time, while its counter shows that four more
+ * will come, and leaves the rest to the loop as it was. A thread that cannot run ahead by itself
+ * then waits once for the four turns' loads. */
+#include "ir/uniformity.h"
+#include "opt/passes.h"
+
+enum { TURNS = 4, MAX_BODY_SIZE = 28, MAX_STEP = 1 << 20 };
+
+/* The loop repeats while `low` is below `high`. One is a counter plus `ahead`; the other is fixed.
+ */
+typedef struct Race {
+    Value test; /* the IF that leaves the loop */
+    Value low, high;
+    bool is_signed, is_strict, counter_is_low;
+    uint32_t counter;
+    int64_t ahead;
+    uint64_t gain; /* in each turn */
+} Race;
+
+static bool is_read(const IrInst *inst)
+{
+    return (inst->op == IR_LOAD && !(inst->flags & IR_VOLATILE)) || inst->op == IR_IMAGE_SAMPLE ||
+           inst->op == IR_IMAGE_READ;
+}
+
+/* The loop must be `phis, straight code that reads, if c { exit }, continue`. */
+static Value find_test(const IrFunc *fn, Value loop)
+{
+    const IrInst *insts = fn->insts;
+    Value v = loop + 1 + insts[loop].num_args, last = insts[loop].imm - 1;
+    unsigned size = 0, reads = 0;
+    for (;
+         ir_has(&insts[v], OP_PURE | OP_FLOATS) || insts[v].op == IR_EXTRACT || is_read(&insts[v]);
+         v++) {
+        size += !ir_has(&insts[v], OP_FLOATS) && insts[v].op != IR_EXTRACT;
+        reads += is_read(&insts[v]);
+    }
+    if (!reads || size > MAX_BODY_SIZE || insts[v].op != IR_IF || insts[last].op != IR_CONTINUE ||
+        insts[last].imm != loop)
+        return NO_VALUE;
+    const IrInst *jump = &insts[skip_floating(fn, v + 1)];
+    Value middle = insts[v].imm;
+    bool is_guard = jump->op == IR_EXIT && jump->imm <= loop && insts[middle + 1].op == IR_EXIT &&
+                    insts[middle + 1].imm == v;
+    return is_guard && skip_floating(fn, middle + 3) == last ? v : NO_VALUE;
+}
+
+static bool find_race(const IrFunc *fn, Value loop, Race *race)
+{
+    const IrInst *insts = fn->insts;
+    race->test = insts[loop].flags == IR_UNROLL_NEVER ? NO_VALUE : find_test(fn, loop);
+    if (!race->test)
+        return false;
+    const IrInst *ends = &insts[insts[race->test].args[0]];
+    race->is_signed = ends->op == IR_SLT || ends->op == IR_SLE;
+    race->is_strict = ends->op == IR_SLE || ends->op == IR_ULE;
+    if (!race->is_signed && !race->is_strict && ends->op != IR_ULT)
+        return false;
+    race->low = ends->args[1];
+    race->high = ends->args[0];
+    race->counter_is_low = race->high < loop || ir_has(&insts[race->high], OP_FLOATS);
+    Value limit = race->counter_is_low ? race->high : race->low;
+    Value phi = ir_split_sum(fn, race->counter_is_low ? race->low : race->high, &race->ahead);
+    if ((limit > loop && !ir_has(&insts[limit], OP_FLOATS)) || insts[phi].op != IR_PHI ||
+        ir_phi_owner(fn, phi) != loop || (insts[phi].type != IR_I32 && insts[phi].type != IR_I64))
+        return false;
+    race->counter = insts[phi].imm;
+    int64_t step;
+    if (ir_split_sum(fn, ir_args(fn, &insts[insts[loop].imm - 1])[race->counter], &step) != phi)
+        return false;
+    race->gain = race->counter_is_low ? (uint64_t)step : -(uint64_t)step;
+    return race->gain && race->gain <= MAX_STEP;
+}
+
+/* Whether the test would leave the loop within TURNS turns from these values of the phis. */
+static Value ends_soon(Rewriter *r, const Race *race, const Value *phis)
+{
+    Builder *b = r->b;
+    Value counter = ir_binary_imm(b, IR_IADD, phis[race->counter], (uint64_t)race->ahead);
+    Value low = race->counter_is_low ? counter : rewrite_value(r, race->low);
+    Value high = race->counter_is_low ? rewrite_value(r, race->high) : counter;
+    Value is_past = ir_binary(b, race->is_signed ? IR_SLT : IR_ULT, high, low);
+    Value is_near = ir_binary_imm(b, IR_ULT, ir_binary(b, IR_ISUB, high, low),
+                                  (TURNS - 1) * race->gain + race->is_strict);
+    return ir_binary(b, IR_OR, is_past, is_near);
+}
+
+static bool batch_hook(Rewriter *r, Value loop)
+{
+    const bool *varying = r->context;
+    const IrInst *inst = &r->old->insts[loop];
+    Race race;
+    if (inst->op != IR_LOOP || !find_race(r->old, loop, &race) || varying[race.test])
+        return false;
+    Builder *b = r->b;
+    Value *phis = &r->map[loop + 1], *values = rewrite_args(r, loop);
+    Value batches = ir_loop(b, IR_UNROLL_NEVER, values, inst->num_args, phis);
+    ir_if(b, ends_soon(r, &race, phis));
+    ir_exit(b, batches, phis, inst->num_args);
+    ir_end(b, NULL);
+    for (unsigned turn = 0; turn < TURNS && b->is_reachable; turn++) {
+        rewrite_range(r, loop + 1, race.test);
+        memcpy(phis, rewrite_args(r, inst->imm - 1), inst->num_args * sizeof(Value));
+    }
+    ir_continue(b, batches, phis, inst->num_args);
+    ir_end(b, values);
+
+    r->map[loop] = ir_loop(b, IR_UNROLL_NEVER, values, inst->num_args, phis);
+    rewrite_range(r, loop + 1, inst->imm);
+    ir_end(b, &r->map[inst->imm + 1]);
+    return true;
+}
+
+bool opt_batch(IrModule *module, IrFunc *fn, const IrEnv *env)
+{
+    Race race;
+    Value v = 1;
+    while (v < fn->num_insts && (fn->insts[v].op != IR_LOOP || !find_race(fn, v, &race)))
+        v++;
+    if (v == fn->num_insts)
+        return false;
+    Arena *scratch = &module->job->scratch;
+    ArenaMark mark = arena_mark(scratch);
+    rewrite_func(module, fn, env, batch_hook, NULL, ir_find_varying(scratch, fn));
+    arena_release(scratch, mark);
+    return true;
+}
