@@ -27,7 +27,8 @@ static IrModule *front_end(Job *job, const CompileRequest *request, bool keep_ex
 
 static IrEnv optimise(IrModule *module, const Target *target, const BuildOptions *options)
 {
-    IrEnv env = {target->desc, options, target->desc->ids_fit_32_bits, .uniform_groups = true};
+    IrEnv env = {target->desc, options, .ids_fit_32_bits = target->desc->ids_fit_32_bits,
+                 .uniform_groups = true};
     VEC_EACH (fn, module->funcs) {
         KernelInfo *kernel = (*fn)->kernel;
         if (kernel) {

@@ -42,7 +42,6 @@ typedef struct TargetDesc {
 typedef struct IrEnv {
     const TargetDesc *target;
     const BuildOptions *options;
-    bool issues_in_order; /* a thread stalls at the first use of a load */
     bool ids_fit_32_bits;
     bool uniform_groups;    /* so the local size is the enqueued one */
     uint32_t local_size[3]; /* the enqueued size, or zeroes if unknown */

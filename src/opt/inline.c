@@ -90,7 +90,8 @@ static uint32_t import_builtin(IrModule *module, const IrEnv *callers_env, uint3
                    .num_results = source.num_results,
                    .inlining = INLINE_NEVER,
                    .builtin = index + 1};
-    IrEnv env = {callers_env->target, callers_env->options, callers_env->ids_fit_32_bits};
+    IrEnv env = {callers_env->target, callers_env->options,
+                 .ids_fit_32_bits = callers_env->ids_fit_32_bits};
     Builder b;
     ir_begin(&b, module, fn, &env);
     Value *params = NEW_UNINIT(&module->job->scratch, Value, fn->num_params + fn->num_results);

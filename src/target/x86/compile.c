@@ -288,8 +288,8 @@ static void specialise(Compiler *c)
     c->target = *x86_target_desc();
     c->target.has_calls = false;
     c->target.has_small_buffers = c->shape.has_small_buffers;
-    c->env = (IrEnv){&c->target, c->program->options, c->shape.has_small_ids, .lanes = 1,
-                     .has_fixed_globals = true};
+    c->env = (IrEnv){&c->target, c->program->options, .ids_fit_32_bits = c->shape.has_small_ids,
+                     .lanes = 1, .has_fixed_globals = true};
     VEC_EACH (fn, c->module->funcs)
         rewrite_func(c->module, *fn, &c->env, known_inst, known_leaf, c);
     opt_module(c->module, &c->env);
