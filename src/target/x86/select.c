@@ -43,7 +43,8 @@ static void pass_values(Selector *s, const IrInst *inst, Value owner)
     Operand *sources = NEW_ARRAY(s->arena, Operand, inst->num_args);
     for (uint32_t i = 0; i < inst->num_args; i++) {
         Value phi = owner + 1 + i, arg = ir_args(s->fn, inst)[i];
-        if (inst_of(s, arg)->op == IR_UNDEF)
+        /* `undefined | true` must be true, so a narrow value cannot be just any bits. */
+        if (inst_of(s, arg)->op == IR_UNDEF && ir_type_bits(inst_of(s, arg)->type) >= 32)
             continue;
         sources[i] = lives_in_general(s, phi)         ? x86_general(s, arg)
                      : inst_of(s, phi)->type == IR_I1 ? x86_true_mask(s, arg)
