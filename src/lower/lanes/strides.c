@@ -154,7 +154,7 @@ static unsigned count_scattered(Arena *arena, const IrFunc *fn, const bool *vary
     return count;
 }
 
-/* Each lane walks a list of its own, gathering all that it reads and doing little with it. One
+/* Each lane walks a list of its own, gathering or scattering, and does little else. One
  * work-item at a time then reads in order, and wastes nothing on lanes that have finished. */
 static bool walks_lists(const IrFunc *fn, const bool *varying, const Stride *strides)
 {
@@ -169,9 +169,9 @@ static bool walks_lists(const IrFunc *fn, const bool *varying, const Stride *str
             innermost = v;
             gathers = work = 0;
             has_rows = false;
-        } else if (inst->op == IR_LOAD && varying[v]) {
+        } else if ((inst->op == IR_LOAD || inst->op == IR_STORE) && varying[inst->args[0]]) {
             gathers += !strides[inst->args[0]].certainty;
-            has_rows |= strides[inst->args[0]].certainty;
+            has_rows |= strides[inst->args[0]].certainty && inst->args[0] > innermost;
         } else if (inst->op == IR_END && inst->imm == innermost) {
             if (has_rows || gathers < MIN_GATHERS || work > WORK_PER_GATHER * gathers ||
                 !(varying[v] || varying[innermost]))
