@@ -193,8 +193,9 @@ static const Breach operations[] = {
     {"no 64-bit form", GEN9, PLAIN(RNDD, 4, DF)},
 };
 
-/* The legaliser splits these as IGC does, but the hardware takes them. */
+/* The compiler avoids these, but the hardware takes them. */
 static const Breach legal[] = {
+    {NULL, GEN9, INST(OR, 8, OUT(26, Q), SRCS(SRC(22, 0, 1, Q), IN(19, UB)))},
     {NULL, GEN9, INST(CMP, 16, ARF_OUT(NULL, Q), SRCS(SRC(20, 0, 0, Q), SRC(30, 0, 0, Q)),
           .condition = GEN_COND_EQ)},
     {NULL, XE_HPC, MOV(32, OUT(10, Q), SRCS(SRC(20, 0, 2, D)))},

@@ -253,7 +253,9 @@ static const char *check_types(const Facts *f)
         return NULL;
     REQUIRE(!(floats & 1 << GEN_DF) || floats == 1 << GEN_DF,
             "the sources mix doubles with other floats");
-    REQUIRE(!(types & (GEN_TYPES_8 | 1 << GEN_HF)) || gen_is_null(&inst->dst),
+    /* IGC gives 64-bit arithmetic a byte as its other source. */
+    bool is_wide_already = f->src_types & GEN_TYPES_INT64 && 1 << inst->dst.type & GEN_TYPES_INT64;
+    REQUIRE(!(types & (GEN_TYPES_8 | 1 << GEN_HF)) || gen_is_null(&inst->dst) || is_wide_already,
             "nothing converts between a 64-bit type and a byte or a half");
     return NULL;
 }
