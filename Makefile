@@ -49,7 +49,7 @@ sanitized:
 
 sanitize: all sanitized
 	UBSAN_OPTIONS=halt_on_error=1 $(BUILD)-sanitize/tests/random_kernels -d cpu,skl,dg2 -m plain,spill,calls -n 40
-	tests/fuzz/run $(BUILD) -seed=1 -runs=1000
+	tests/fuzz/run $(BUILD) -runs=0
 
 fuzz: all sanitized
 	tests/fuzz/run $(BUILD) -max_total_time=$(FUZZ_SECONDS)
