@@ -52,19 +52,27 @@ static void find_blocks(Coalescer *c)
     c->first_jump = NEW_ARRAY(f->arena, uint32_t, f->num_labels);
     VEC_PUSH(f->arena, c->blocks, {0});
     const MachInst *jump = NULL;
+    uint32_t *placed_at = NEW_ARRAY(f->arena, uint32_t, f->num_labels), last_divergent = 0;
     for (uint32_t position = 1; position < c->intervals.num_positions; position++) {
         const MachInst *inst = &f->insts.data[c->intervals.order[position]];
         bool is_label = inst->kind == MACH_LABEL || inst->kind == MACH_LOOP;
         if (position == 1 || is_label || jump) {
-            Entry entry = !jump || (jump->flags & MACH_CONDITIONAL) ? ENTERED_BY_LANES
-                          : jump->flags & MACH_DIVERGENT            ? ENTERED_BY_THREAD
-                                                                    : ENTERED_BY_JUMPS;
+            /* Once a loop's lanes have all jumped out, the thread goes on after it. */
+            bool loop_empties =
+                jump && placed_at[jump->label] && placed_at[jump->label] < last_divergent;
+            Entry entry = !jump || (jump->flags & MACH_CONDITIONAL)      ? ENTERED_BY_LANES
+                          : jump->flags & MACH_DIVERGENT || loop_empties ? ENTERED_BY_THREAD
+                                                                         : ENTERED_BY_JUMPS;
             VEC_PUSH(f->arena, c->blocks,
                      {.first = position, .entry = entry, .label = is_label ? inst->label + 1 : 0});
         }
         VEC_LAST(c->blocks).last = position;
         c->block_of[position] = c->blocks.len - 1;
         jump = inst->kind == MACH_JUMP ? inst : NULL;
+        if (is_label)
+            placed_at[inst->label] = position;
+        if (jump && jump->flags & MACH_DIVERGENT)
+            last_divergent = position;
         if (jump) {
             VEC_LAST(c->blocks).next_jump = c->first_jump[jump->label];
             c->first_jump[jump->label] = c->blocks.len - 1;
