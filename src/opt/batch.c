@@ -38,11 +38,8 @@ static Value find_test(const IrFunc *fn, Value loop)
     if (!reads || size > MAX_BODY_SIZE || insts[v].op != IR_IF || insts[last].op != IR_CONTINUE ||
         insts[last].imm != loop)
         return NO_VALUE;
-    const IrInst *jump = &insts[skip_floating(fn, v + 1)];
-    Value middle = insts[v].imm;
-    bool is_guard = jump->op == IR_EXIT && jump->imm <= loop && insts[middle + 1].op == IR_EXIT &&
-                    insts[middle + 1].imm == v;
-    return is_guard && skip_floating(fn, middle + 3) == last ? v : NO_VALUE;
+    Value rest = past_loop_test(fn, loop, v);
+    return rest && skip_floating(fn, rest) == last ? v : NO_VALUE;
 }
 
 static bool find_race(const IrFunc *fn, Value loop, Race *race)

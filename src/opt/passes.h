@@ -10,6 +10,16 @@ static inline Value skip_floating(const IrFunc *fn, Value v)
     return v;
 }
 
+/* For an IF that only leaves `loop`, in its first arm, the instruction after its END. */
+static inline Value past_loop_test(const IrFunc *fn, Value loop, Value test)
+{
+    const IrInst *jump = &fn->insts[skip_floating(fn, test + 1)];
+    const IrInst *other = &fn->insts[fn->insts[test].imm + 1];
+    bool is_test = jump->op == IR_EXIT && jump->imm <= loop && other->op == IR_EXIT &&
+                   other->imm == test && !other->num_args;
+    return is_test ? ir_end_of(fn, test) + 1 : NO_VALUE;
+}
+
 /* Turns variables, and slots that are only accessed at known offsets, into SSA values. It takes a
  * raw function without labels too, and with an env inlines BUILTINs on the way. */
 bool opt_promote(IrModule *module, IrFunc *fn, const IrEnv *env);

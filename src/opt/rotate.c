@@ -26,15 +26,8 @@ static Value find_test(const IrFunc *fn, Value loop)
         size += !ir_has(&insts[v], OP_FLOATS) && insts[v].op != IR_EXTRACT;
     if (insts[v].op != IR_IF || insts[last].op != IR_CONTINUE || insts[last].imm != loop)
         return NO_VALUE;
-    Value middle = insts[v].imm;
-    for (Value inside = v + 1; inside < middle - 1; inside++)
-        if (!ir_has(&insts[inside], OP_FLOATS))
-            return NO_VALUE;
-    const IrInst *jump = &insts[middle - 1];
-    bool is_guard = jump->op == IR_EXIT && jump->imm <= loop && insts[middle].imm == middle + 2 &&
-                    insts[middle + 1].op == IR_EXIT && insts[middle + 1].imm == v &&
-                    !insts[middle + 1].num_args;
-    return is_guard && middle + 3 < last ? v : NO_VALUE;
+    Value body = past_loop_test(fn, loop, v);
+    return body && body < last ? v : NO_VALUE;
 }
 
 static void copy_top(Rewriter *r, Value loop, const Value *phis, Value end)
