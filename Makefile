@@ -4,7 +4,7 @@
 #   make             build/bin/cruller and build/icd/cruller.icd
 #   make demo        draw a picture on a simulated GPU
 #   make test        the quick tests; test-full adds the long ones
-#   make sanitize    some of them under ASan and UBSan; `make fuzz` runs the fuzzers for longer
+#   make sanitize    random kernels and the fuzzers' inputs under ASan and UBSan; `make fuzz` fuzzes
 #   make bench       bench-compile, bench-build, bench-executed and bench-run; see docs/performance.md
 #   make lint        layers, formatting and static analysis
 #   make install     to PREFIX; `make deb` makes a package instead
