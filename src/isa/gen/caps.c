@@ -30,7 +30,7 @@ const GenCaps gen_caps[GEN_NUM_CORES] = {
      .has_dword_mul = true},
     {GEN11, NARROW, SMALL, DIVIDERS, SINCE_GEN11, .barrier_id_mask = 0x7f000000},
     {XE_LP, NARROW, SMALL, SINCE_XE, .barrier_id_mask = 0x7f000000, .has_int_divide = true,
-     .has_fused_eus = true},
+     .has_fused_eus = true, .runs_idle_blocks = true},
     {XE_HPG, NARROW, SINCE_XE_HPG, .local_bytes = 64 << 10, .has_fused_eus = true,
      .has_dataport = true, .has_sampler = true},
     {XE_HPC, WIDE, SINCE_XE_HPG, FULL_64_BITS, .local_bytes = 128 << 10, .has_dataport = true},

@@ -44,7 +44,8 @@ typedef struct GenCaps {
     bool has_native_simd32;   /* 32 lanes of dwords fit one instruction */
     bool has_swsb;            /* software tracks dependencies: GenInst.swsb */
     uint8_t num_tokens;       /* of the software scoreboard */
-    bool has_fused_eus;
+    bool has_fused_eus;       /* pairs of threads share an instruction pointer */
+    bool runs_idle_blocks; /* and one with no lanes may still run unmasked code: IGC's NoMask WA */
     bool goto_takes_true_lanes; /* otherwise a forward goto takes those that fail its predicate */
 
     bool has_a64;        /* messages with 64-bit addresses */

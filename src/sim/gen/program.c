@@ -72,7 +72,7 @@ GenProgram *gen_sim_load(Job *job, const GenDevice *device, const Zebin *zebin)
         .device = device,
         .zebin = zebin,
         .settings = sim_read_settings(job),
-        .imitates_fusion = job->debug.fused && caps->has_fused_eus,
+        .imitates_fusion = job->debug.fused && caps->runs_idle_blocks,
         .memory.is_narrow = !caps->has_a64,
         .sections[ZEBIN_FUNCTIONS].address = FUNCTIONS_ADDRESS,
         .lock = PTHREAD_MUTEX_INITIALIZER,
