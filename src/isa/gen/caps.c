@@ -21,7 +21,8 @@
 #define FULL_64_BITS .has_int64 = true, .has_double = true, .has_ieee_macros = true
 
 const GenCaps gen_caps[GEN_NUM_CORES] = {
-    {GEN7, NARROW, SMALL, DIVIDERS, .max_lanes = 16, .barrier_id_mask = 0x0f000000},
+    {GEN7, NARROW, SMALL, DIVIDERS, .max_lanes = 16, .barrier_id_mask = 0x0f000000,
+     .has_short_jumps = true, .has_small_scratch = true},
     {GEN75, NARROW, SMALL, DIVIDERS, .max_lanes = 16, .barrier_id_mask = 0x0f000000,
      .has_double = true},
     {GEN8, NARROW, SMALL, DIVIDERS, SINCE_GEN8, FULL_64_BITS, .barrier_id_mask = 0x0f000000,

@@ -45,7 +45,9 @@ typedef struct GenCaps {
     bool has_swsb;            /* software tracks dependencies: GenInst.swsb */
     uint8_t num_tokens;       /* of the software scoreboard */
     bool has_fused_eus;       /* pairs of threads share an instruction pointer */
-    bool runs_idle_blocks; /* and one with no lanes may still run unmasked code: IGC's NoMask WA */
+    bool runs_idle_blocks;  /* and one with no lanes may still run unmasked code: IGC's NoMask WA */
+    bool has_short_jumps;   /* jmpi reaches 256 KiB, as Beignet has it */
+    bool has_small_scratch; /* up to 12 KiB for a thread; otherwise a power of two up to 2 MiB */
     bool goto_takes_true_lanes; /* otherwise a forward goto takes those that fail its predicate */
 
     bool has_a64;        /* messages with 64-bit addresses */

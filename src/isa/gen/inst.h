@@ -259,6 +259,13 @@ static inline bool gen_is_null(const GenOperand *operand)
     return operand->file == GEN_ARF && operand->reg == GEN_ARF_NULL;
 }
 
+/* A branch, or any other operation that writes ip. */
+static inline bool gen_may_jump(const GenInst *inst)
+{
+    return gen_has_trait(inst, GEN_TRAIT_BRANCH) ||
+           (inst->dst.file == GEN_ARF && inst->dst.reg == GEN_ARF_IP);
+}
+
 /* Whether the operands name math macro registers instead of subregisters. */
 static inline bool gen_is_macro(const GenInst *inst)
 {

@@ -34,6 +34,8 @@ void bind_start(Binder *b, Inst *inst);
 void bind_arithmetic(Binder *b);
 void bind_flow(Binder *b);
 void bind_send(Binder *b);
+/* Follows the steps of an operation whose destination is ip. */
+void bind_jump_by_ip(Binder *b);
 
 _Noreturn void bind_fail(const Binder *b, const char *problem);
 

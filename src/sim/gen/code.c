@@ -64,7 +64,7 @@ void code_bind(Job *job, Code *code)
         first_steps[i] = b.steps.len;
         inst->sends_before = sends;
         sends += gen_has_trait(&inst->gen, GEN_TRAIT_SEND);
-        code->num_branches += gen_has_trait(&inst->gen, GEN_TRAIT_BRANCH);
+        code->num_branches += gen_may_jump(&inst->gen);
         bind_start(&b, inst);
         if (gen_has_trait(&inst->gen, GEN_TRAIT_SEND))
             bind_send(&b);
@@ -72,6 +72,8 @@ void code_bind(Job *job, Code *code)
             bind_flow(&b);
         else
             bind_arithmetic(&b);
+        if (gen_may_jump(&inst->gen) && !gen_has_trait(&inst->gen, GEN_TRAIT_BRANCH))
+            bind_jump_by_ip(&b);
     }
     for (uint32_t i = 0; i < code->insts.len; i++)
         code->insts.data[i].steps = &b.steps.data[first_steps[i]];

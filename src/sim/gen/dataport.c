@@ -88,13 +88,24 @@ static inline bool is_allowed(const Request *r, const Region *region, uint64_t a
            !(region->read_only && r->message->access != GEN_READ);
 }
 
+/* On hardware a thread with no lanes runs only what its partner needs, and the two have the same
+ * uniform addresses. Here it runs more, so its stray reads are no fault. They give poison. */
+static const Region *poison_at(Thread *t, uint64_t address, unsigned bytes)
+{
+    t->stray = (Region){address, bytes, memset(t->file + FILE_BYTES - bytes, POISON_BYTE, bytes)};
+    return &t->stray;
+}
+
 /* `fixed` is what surface_region gave. Returns a region whose memory the access may use. */
 static const Region *locate(const Request *r, const Region *fixed, int lane, uint64_t address,
                             Access access)
 {
     const Region *region = fixed ? fixed : region_at(r, address);
-    if (UNLIKELY(!is_allowed(r, region, address, access)))
-        complain(r, lane, region, address, access);
+    if (LIKELY(is_allowed(r, region, address, access)))
+        return region;
+    if (thread_is_idle(r->thread) && r->message->access == GEN_READ)
+        return poison_at(r->thread, address, access.bytes);
+    complain(r, lane, region, address, access);
     return region;
 }
 
@@ -313,10 +324,8 @@ void serve_block(const Request *r)
 void serve_scratch(const Request *r)
 {
     const GenMessage *m = r->message;
-    Thread *t = r->thread;
     uint64_t address = (uint64_t)(load32(r->header + 20) & ~1023u) + m->scratch_offset;
-    const Region *region =
-        locate(r, &t->general_scratch, WHOLE_THREAD, address, (Access){m->block_bytes, 1});
+    const Region *region = locate(r, NULL, WHOLE_THREAD, address, (Access){m->block_bytes, 1});
     uint8_t *memory = region->data + (address - region->address);
     const uint8_t *from = m->access == GEN_READ ? memory : r->data;
     uint8_t *to = m->access == GEN_READ ? r->response : memory;

@@ -199,6 +199,18 @@ static const Step *run_jump(Thread *t, const Step *step)
     return go(t, inst, jumps ? jump_target(t, step) : inst + 1);
 }
 
+static const Step *run_jump_by_ip(Thread *t, const Step *step)
+{
+    const Inst *inst = step->inst;
+    uint32_t address = load32(t->file + arf_offset(GEN_ARF_IP));
+    return go(t, inst, step_mask(t, step) & 1 ? find_target(t, inst, address) : inst + 1);
+}
+
+void bind_jump_by_ip(Binder *b)
+{
+    bind_step(b, run_jump_by_ip);
+}
+
 /* The destination gets the return address and the caller's call mask. */
 static const Step *run_call(Thread *t, const Step *step)
 {
@@ -232,7 +244,7 @@ static const Step *run_return(Thread *t, const Step *step)
 
 static const Step *run_barrier_wait(Thread *t, const Step *step)
 {
-    if (thread_skips_barriers(t))
+    if (thread_is_idle(t))
         return step + 1;
     if (t->barriers_passed == t->barriers_signalled)
         thread_fault(t, step->inst, WHOLE_THREAD, "waits at a barrier that it has not signalled");

@@ -208,8 +208,6 @@ void bind_write(Binder *b, const GenOperand *destination, Value value)
 {
     if (gen_is_null(destination))
         return;
-    if (is_arf(destination, GEN_ARF_IP))
-        bind_fail(b, "the simulator does not support writing to ip");
     if (destination->indirect || (destination->hstride != 1 && b->gen->exec_size > 1))
         scatter(b, destination, value);
     else

@@ -20,7 +20,7 @@ static void signal_barrier(const Request *r)
         thread_fault(t, r->inst, WHOLE_THREAD, "uses a barrier that .ze_info does not ask for");
     if (!is_right)
         thread_fault(t, r->inst, WHOLE_THREAD, "signals a barrier whose header is not from r0.2");
-    if (thread_skips_barriers(t))
+    if (thread_is_idle(t))
         return;
     if (t->barriers_signalled++ != t->barriers_passed)
         thread_fault(t, r->inst, WHOLE_THREAD, "signals a barrier before passing the last one");

@@ -41,7 +41,7 @@ void tally_collect(const Code *code, const SimTally *worker, SimTally *launch)
         launch[i].executions += run.executions += worker[i].executions;
         launch[i].lanes += run.lanes += worker[i].lanes;
         launch[i].bytes += worker[i].bytes;
-        if (gen_has_trait(&inst->gen, GEN_TRAIT_BRANCH) ||
+        if (gen_may_jump(&inst->gen) ||
             (gen_has_trait(&inst->gen, GEN_TRAIT_SEND) && inst->gen.send.eot))
             run = (SimTally){0};
     }

@@ -60,6 +60,7 @@ struct Thread {
     Region scratch[2];      /* as surfaces */
     Region general_scratch; /* the first of them, at its 32-bit stateless address */
     Region private_memory;
+    Region stray; /* stands in for memory that an idle thread reads */
 
     Scoreboard scoreboard;
     Timeline timeline; /* kept only for a profile */
@@ -143,8 +144,9 @@ static inline uint8_t flag_shift(const GenInst *inst)
          lane##s_left && (lane = (uint32_t)__builtin_ctz(lane##s_left), true); \
          lane##s_left &= lane##s_left - 1)
 
-/* No partner can need a barrier that the thread's own lanes do not, so it would not be run. */
-static inline bool thread_skips_barriers(const Thread *t)
+/* Whether it has no lanes, and runs only because a fused partner might. It then skips barriers,
+ * since no partner can need one that the thread's own lanes do not. */
+static inline bool thread_is_idle(const Thread *t)
 {
     return t->follows_partner && !t->masks[MASK_ACTIVE];
 }

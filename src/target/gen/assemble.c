@@ -18,8 +18,7 @@ static void append(Assembler *a, const GenInst *inst, bool may_compact)
     a->bytes.len += gen_encode(a->caps, inst, may_compact, a->bytes.data + a->bytes.len);
 }
 
-/* Takes a legal instruction, and returns where it went. */
-static uint32_t encode(Assembler *a, GenInst *inst, bool may_compact)
+uint32_t asm_encode(Assembler *a, GenInst *inst, bool may_compact)
 {
     if (a->scoreboard) {
         GenInst syncs[MAX_SYNCS];
@@ -37,7 +36,7 @@ static void encode_pieces(Assembler *a, GenInst *pieces, unsigned count)
 {
     CHECK(a->f->job, count);
     for (unsigned i = 0; i < count; i++)
-        encode(a, &pieces[i], true);
+        asm_encode(a, &pieces[i], true);
 }
 
 static void emit_with(Assembler *a, const GenInst *inst, unsigned temporary)
@@ -76,7 +75,7 @@ GenOperand asm_register(const Assembler *a, unsigned file, uint32_t place, GenTy
     return operand;
 }
 
-static void apply_condition(GenInst *inst, Condition condition)
+void asm_apply_condition(GenInst *inst, Condition condition)
 {
     if (condition.is_set) {
         inst->predicate = GEN_PRED_NORMAL;
@@ -116,7 +115,7 @@ static void emit_copy(Assembler *a, const Step *step)
             move.no_mask = false;
             move.dst.type = move.src[0].type = (uint8_t)log2_u64(target->size / a->f->part_lanes);
         }
-        apply_condition(&move, step->condition);
+        asm_apply_condition(&move, step->condition);
         asm_emit(a, &move);
     }
 }
@@ -172,13 +171,12 @@ static void emit_multiply_high(Assembler *a, const GenInst *high)
     encode_pieces(a, pieces, gen_split_pair(a->caps, &low, high, gen_first_spare(a->f), pieces));
 }
 
-/* An instruction that is changed once the code is linked. */
-static void emit_fixup(Assembler *a, const Template *t, const GenInst *inst)
+void asm_fixup(Assembler *a, const Template *t, const GenInst *inst)
 {
     GenInst pieces[GEN_MAX_PIECES];
     unsigned count = gen_split(a->caps, inst, GEN_NO_TEMPORARY, pieces);
     for (unsigned i = 0; i < count; i++) {
-        uint32_t offset = encode(a, &pieces[i], false);
+        uint32_t offset = asm_encode(a, &pieces[i], false);
         VEC_PUSH(&a->f->job->arena, a->code->fixups, {offset, t->kind, t->detail, i, pieces[i]});
     }
 }
@@ -202,77 +200,107 @@ static void emit_inst(Assembler *a, const Step *step)
                       operand->role == ROLE_DST ? &inst.dst : &inst.src[operand->role - ROLE_SRC0],
                       operand->place);
     }
-    apply_condition(&inst, step->condition);
+    asm_apply_condition(&inst, step->condition);
     switch (t->kind) {
     case TEMPLATE_SHUFFLE: emit_shuffle(a, &inst); break;
     case TEMPLATE_MULTIPLY_HIGH: emit_multiply_high(a, &inst); break;
-    case TEMPLATE_CALL:
-    case TEMPLATE_SEGMENT_ADDRESS: emit_fixup(a, t, &inst); break;
+    case TEMPLATE_CALL: (a->soft_goto ? soft_goto_call : asm_fixup)(a, t, &inst); break;
+    case TEMPLATE_SEGMENT_ADDRESS: asm_fixup(a, t, &inst); break;
     case TEMPLATE_SPILL_END:
         inst.src[1].imm = gen_frames_start(a->code, a->f->memory);
         asm_emit(a, &inst);
         break;
-    default: emit_with(a, &inst, temporary); break;
+    default:
+        if (a->soft_goto && inst.op == GEN_RET)
+            soft_goto_return(a, &inst);
+        else
+            emit_with(a, &inst, temporary);
     }
 }
 
-/* The label that the thread goes to, as opposed to where its lanes wait; or NO_LABEL. */
-static uint32_t jip_label(const Step *step)
+void asm_branch(Assembler *a, GenInst *inst, uint32_t jip_label, uint32_t uip_label)
 {
-    return step->kind == STEP_JOIN || step->op == GEN_GOTO ? step->resume : step->label;
+    if (a->scoreboard && jip_label != NO_LABEL)
+        scoreboard_will_jump(a->scoreboard, jip_label);
+    uint32_t offset = asm_encode(a, inst, false);
+    VEC_PUSH(a->f->mach.arena, a->branches, {offset, jip_label, uip_label, *inst});
 }
 
-/* Gen7 has no goto and join, but cont and endif do the same to each lane's instruction pointer.
- * A fused thread may come to the end of a loop with no lanes, and a while then lets it out. */
+/* A fused thread may come to the end of a loop with no lanes, and a while then lets it out. */
 static GenOpcode branch_opcode(const GenCaps *caps, const Step *step)
 {
     if (step->kind == STEP_JOIN)
-        return gen_has_op(caps, GEN_JOIN) ? GEN_JOIN : GEN_ENDIF;
+        return GEN_JOIN;
     if (caps->has_fused_eus && step->op == GEN_JMPI && step->goes_back && !step->condition.is_set)
         return GEN_WHILE;
-    return step->op == GEN_GOTO && !gen_has_op(caps, GEN_GOTO) ? GEN_CONT : step->op;
+    return step->op;
 }
 
-/* Its targets are filled in at the end. */
-static void reserve_branch(Assembler *a, const Step *step, Condition condition)
+static void add_branch(Assembler *a, const Step *step, Condition condition)
 {
     GenOpcode op = branch_opcode(a->caps, step);
     GenInst inst = {.op = (uint8_t)op,
                     .exec_size = (uint8_t)(op == GEN_JMPI ? 1 : a->f->lanes),
                     .no_mask = op == GEN_JMPI};
-    apply_condition(&inst, condition);
-    if (a->scoreboard && jip_label(step) != NO_LABEL)
-        scoreboard_will_jump(a->scoreboard, jip_label(step));
-    uint32_t offset = encode(a, &inst, false);
-    VEC_PUSH(a->f->mach.arena, a->branches, {offset, step, inst});
+    asm_apply_condition(&inst, condition);
+    asm_branch(a, &inst, op == GEN_JOIN || op == GEN_GOTO ? step->resume : step->label,
+               op == GEN_GOTO ? step->label : NO_LABEL);
 }
 
-/* Where goto takes the lanes that fail its predicate, all go by way of a flag and its opposite. */
-static void add_branch(Assembler *a, const Step *step)
+static void emit_flow(Assembler *a, const Step *step)
 {
     Condition condition = step->condition;
-    if (branch_opcode(a->caps, step) == GEN_GOTO && !a->caps->goto_takes_true_lanes) {
+    if (step->kind != STEP_JUMP) {
+        a->label_offsets[step->label] = a->bytes.len;
+        if (a->scoreboard)
+            scoreboard_label(a->scoreboard, step->label);
+    } else if (step->op == GEN_GOTO && !a->caps->goto_takes_true_lanes) {
+        /* The lanes that fail the predicate go, so all go by way of a flag and its opposite. */
         if (!condition.is_set) {
             condition.is_set = true;
-            reserve_branch(a, step, condition);
+            add_branch(a, step, condition);
         }
         condition.inverted = !condition.inverted;
     }
-    reserve_branch(a, step, condition);
+    if (step->kind != STEP_LABEL)
+        add_branch(a, step, condition);
 }
 
-static void resolve_branch(const Assembler *a, Branch *branch)
+static bool resolve_branch(const Assembler *a, Branch *branch)
 {
     GenInst *inst = &branch->inst;
-    uint32_t label = jip_label(branch->step);
-    inst->jip =
-        label == NO_LABEL ? GEN_INST_BYTES : (int32_t)(a->label_offsets[label] - branch->offset);
-    if (gen_has_trait(inst, GEN_TRAIT_UIP))
-        inst->uip = (int32_t)(a->label_offsets[branch->step->label] - branch->offset);
-    if (gen_check(a->caps, inst))
-        diag_fatal(a->f->job, a->f->fn->line, "'%s' is too long for this device's branches",
-                   a->f->fn->name);
+    if (branch->uip_label != NO_LABEL)
+        inst->uip = (int32_t)(a->label_offsets[branch->uip_label] - branch->offset);
+    if (!gen_aim(a->caps, inst,
+                 branch->jip_label == NO_LABEL
+                     ? GEN_INST_BYTES
+                     : (int32_t)(a->label_offsets[branch->jip_label] - branch->offset)))
+        return false;
     gen_encode(a->caps, inst, false, a->bytes.data + branch->offset);
+    return true;
+}
+
+/* Returns false if a jump does not reach. */
+static bool emit_steps(Assembler *a, Steps steps)
+{
+    const GenFunc *f = a->f;
+    if (!gen_has_op(a->caps, GEN_GOTO))
+        soft_goto_begin(a, steps);
+    VEC_EACH (step, steps) {
+        if (f->job->notes)
+            regalloc_mark(&f->mach, step->ref, a->bytes.len, &a->code->marks);
+        if (step->kind != STEP_INST) {
+            (a->soft_goto ? soft_goto_flow : emit_flow)(a, step);
+            continue;
+        }
+        if (a->soft_goto)
+            soft_goto_mask(a);
+        (f->mach.insts.data[step->ref].kind == MACH_COPY ? emit_copy : emit_inst)(a, step);
+    }
+    VEC_EACH (branch, a->branches)
+        if (!resolve_branch(a, branch))
+            return false;
+    return true;
 }
 
 void gen_assemble(GenFunc *f, FuncCode *code)
@@ -287,21 +315,13 @@ void gen_assemble(GenFunc *f, FuncCode *code)
     VEC_RESERVE(scratch, a.bytes, (size_t)steps.len * GEN_INST_BYTES);
     if (f->kernel)
         asm_prologue(&a);
-    VEC_EACH (step, steps) {
-        if (f->job->notes)
-            regalloc_mark(&f->mach, step->ref, a.bytes.len, &code->marks);
-        if (step->kind == STEP_LABEL || step->kind == STEP_JOIN) {
-            a.label_offsets[step->label] = a.bytes.len;
-            if (a.scoreboard)
-                scoreboard_label(a.scoreboard, step->label);
-        }
-        if (step->kind == STEP_JOIN || step->kind == STEP_JUMP)
-            add_branch(&a, step);
-        else if (step->kind == STEP_INST)
-            (f->mach.insts.data[step->ref].kind == MACH_COPY ? emit_copy : emit_inst)(&a, step);
+    uint32_t prologue_bytes = a.bytes.len;
+    if (!emit_steps(&a, steps)) {
+        a.bytes.len = prologue_bytes;
+        a.branches.len = code->fixups.len = code->marks.len = 0;
+        a.has_far_jumps = true;
+        CHECK(f->job, emit_steps(&a, steps));
     }
-    VEC_EACH (branch, a.branches)
-        resolve_branch(&a, branch);
     code->bytes = (Buffer){.arena = &f->job->arena};
     buffer_append(&code->bytes, a.bytes.data, a.bytes.len);
 }

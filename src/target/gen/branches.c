@@ -92,9 +92,10 @@ static bool fold_skipped_jump(Layout *l, uint32_t label)
         return false;
     predicate_instead(l, skip);
     if (skipping != last.op) {
-        /* Lanes that fail a while wait right after it. Another way out has to come by there. */
+        /* Lanes that fail a while wait right after it. Another way out has to come by there,
+         * and without goto only a join wakes them. */
         VEC_LAST(l->steps).op = GEN_WHILE;
-        if (leaves_loop_by_goto(l, top)) {
+        if (!gen_has_op(l->f->caps, GEN_GOTO) || leaves_loop_by_goto(l, top)) {
             l->labels[label].num_jumps++;
             l->labels[label].num_gotos++;
             l->labels[label].waits_from = top;
@@ -191,15 +192,15 @@ static void find_resumptions(Layout *l)
     VEC(uint32_t) pending = {0};
     for (uint32_t i = l->steps.len; i--;) {
         Step *step = &l->steps.data[i];
-        if (step->kind == STEP_INST || step->kind == STEP_LABEL)
+        if (step->kind == STEP_INST)
             continue;
         while (pending.len && l->labels[VEC_LAST(pending)].waits_from > i + 1)
             pending.len--;
         step->resume = pending.len ? VEC_LAST(pending) : NO_LABEL;
-        if (step->kind == STEP_JOIN) {
+        if (step->kind == STEP_JOIN)
             VEC_PUSH(l->arena, pending, step->label);
+        if (step->kind != STEP_JUMP)
             continue;
-        }
         const Label *target = &l->labels[step->label];
         step->goes_back = target->step <= i;
         if (target->alias)

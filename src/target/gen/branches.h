@@ -18,7 +18,7 @@ typedef struct Step {
     bool goes_back;
     MachRef ref;
     uint32_t label;
-    uint32_t resume; /* GOTO and JOIN: where the thread goes if no lane is left, or NO_LABEL */
+    uint32_t resume; /* the next join where lanes may be waiting, or NO_LABEL; not for STEP_INST */
 } Step;
 
 enum { NO_LABEL = UINT32_MAX };

@@ -22,9 +22,13 @@ typedef enum Role {
 /* r0 keeps the thread's header. The last few registers are the assembler's, and end the thread. */
 enum { HEADER_REG = 0, USUAL_REGS = 128 };
 
+/* Without goto, the assembler keeps the lanes that run in f1.1. */
+enum { RUNNING_FLAG = 3 };
+
 /* Where r0 has the scratch space. With LSC that is a surface, whose state a0 keeps in a dword that
  * shuffles leave alone. */
 enum { SCRATCH_BASE_DWORD = 5, SCRATCH_BASE_MASK = ~1023, SCRATCH_STATE_DWORD = 7 };
+enum { MAX_SCRATCH_BYTES = 2 << 20 };
 
 typedef enum TemplateKind {
     TEMPLATE_PLAIN,
@@ -98,10 +102,16 @@ void gen_schedule(GenFunc *f, unsigned num_regs);
 /* Encodes an allocated function into `code`. */
 void gen_assemble(GenFunc *f, FuncCode *code);
 
-/* A spill needs an address or a header beside its data, and its data may need a register too. */
+/* Sets a branch's JIP, in an instruction of the same size. Fails if a predicated jmpi is too far.
+ */
+bool gen_aim(const GenCaps *caps, GenInst *branch, int32_t distance);
+
+/* A spill needs an address or a header beside its data, and its data may need a register too.
+ * Without goto, the last register says where each lane waits. */
 static inline unsigned gen_first_spare(const GenFunc *f)
 {
-    return f->num_regs - (f->caps->has_lsc ? 2 : f->caps->has_split_send ? 1 : 3);
+    unsigned for_spills = f->caps->has_lsc ? 2 : f->caps->has_split_send ? 1 : 3;
+    return f->num_regs - for_spills - !gen_has_op(f->caps, GEN_GOTO);
 }
 
 /* Completes an encoded message that is for the scratch surface. */
@@ -119,4 +129,11 @@ static inline void gen_address_scratch(const GenCaps *caps, const GenMessage *me
 static inline uint32_t gen_frames_start(const FuncCode *kernel, const FuncMemory *memory)
 {
     return align_up32(MAX(kernel->spill_end, 1), MAX(memory->frame_align, 64));
+}
+
+static inline uint64_t gen_scratch_bytes(const FuncCode *kernel, const FuncMemory *memory)
+{
+    return memory->frame_bytes
+               ? gen_frames_start(kernel, memory) + (uint64_t)memory->frame_bytes * kernel->lanes
+               : kernel->spill_end;
 }

@@ -7,9 +7,6 @@
 #include "target/gen/func.h"
 
 enum {
-
-    MIN_SCRATCH_BYTES = 1 << 10,
-    MAX_SCRATCH_BYTES = 2 << 20,
     FORCED_SPILL_REGS = 12, /* grows by the step until the code fits */
     FORCED_SPILL_STEP = 4,
     OVERHEAD_REGS = 6, /* the header, the spare register and uniform values */
@@ -84,6 +81,8 @@ static bool allocate(GenFunc *f, FuncCode *code)
          .spill_file = MACH_MEMORY,
          .spill_granule = caps->reg_bytes},
     };
+    if (!gen_has_op(caps, GEN_GOTO))
+        bitset_set(files[0].reserved.words, RUNNING_FLAG);
     bitset_set(files[1].reserved.words, HEADER_REG);
     for (unsigned reg = MIN(code->num_regs, gen_first_spare(f)); reg < f->num_regs; reg++)
         bitset_set(files[1].reserved.words, reg);
@@ -169,15 +168,6 @@ static FuncList reached_from(const Compiler *c, uint32_t kernel)
     return list;
 }
 
-static uint64_t scratch_bytes(const Compiler *c, uint32_t kernel)
-{
-    const FuncCode *code = c->code[kernel];
-    const FuncMemory *memory = &c->memory[kernel];
-    return memory->frame_bytes
-               ? gen_frames_start(code, memory) + (uint64_t)memory->frame_bytes * code->lanes
-               : code->spill_end;
-}
-
 static bool try_compile(Compiler *c, const FuncList *funcs, unsigned lanes, unsigned num_regs,
                         bool may_spill, ZebinKernel *kernel)
 {
@@ -191,7 +181,7 @@ static bool try_compile(Compiler *c, const FuncList *funcs, unsigned lanes, unsi
             return false;
         kernel->has_global_atomics |= code->has_global_atomics;
     }
-    return scratch_bytes(c, index) <= MAX_SCRATCH_BYTES;
+    return gen_scratch_bytes(c->code[index], &c->memory[index]) <= MAX_SCRATCH_BYTES;
 }
 
 static bool is_roomy(const Compiler *c, uint32_t index, unsigned lanes)
@@ -269,7 +259,7 @@ static void link_kernel(Compiler *c, const FuncList *funcs, ZebinKernel *kernel)
         VEC_EACH (fixup, c->code[*func]->fixups) {
             uint32_t offset = c->code[*func]->start + fixup->offset;
             if (fixup->kind == TEMPLATE_CALL) {
-                fixup->inst.jip = (int32_t)(c->code[fixup->detail]->start - offset);
+                gen_aim(c->caps, &fixup->inst, (int32_t)(c->code[fixup->detail]->start - offset));
                 gen_encode(c->caps, &fixup->inst, false, bytes.data + offset);
             } else {
                 add_relocation(c, kernel, fixup, offset);
@@ -331,8 +321,6 @@ static void compile_kernel(Compiler *c, uint32_t index)
         take_notes(c, &funcs, &kernel);
     kernel.info.lanes = c->code[index]->lanes;
     kernel.info.local_bytes = c->memory[index].local_bytes;
-    uint64_t scratch = scratch_bytes(c, index);
-    kernel.scratch_bytes[0] = scratch ? MAX(1u << log2_u64(2 * scratch - 1), MIN_SCRATCH_BYTES) : 0;
     VEC_PUSH(&c->job->arena, c->zebin.kernels, kernel);
 }
 

@@ -261,6 +261,41 @@ static void select_shift(Selector *s, Value v)
            (Op){.op = op, .src = {x, count}});
 }
 
+/* high << 16 | low, as upsample makes it, is a move into each word; and likewise for bytes, if only
+ * a word of the result is read. That is never longer than shl and or, and shorter where a byte
+ * cannot be a second source. */
+static bool interleave(Selector *s, Value v, Value shifted, Value low)
+{
+    const IrInst *shift = inst_of(s, shifted), *reader = inst_of(s, s->uses[v].first);
+    bool is_truncated = s->uses[v].count == 1 && reader->op == IR_TRUNC;
+    uint64_t count;
+    if (shift->op != IR_SHL || s->uses[shifted].count != 1 || shift->type != IR_I32 ||
+        !ir_get_const(s->fn, shift->args[1], &count) ||
+        !(count == 16 || (count == 8 && is_truncated)))
+        return false;
+    GenType half = unsigned_type((unsigned)count / 8);
+    Arg from[] = {gen_view(s, low), gen_view(s, shift->args[0])};
+    if (from[0].type != half || gen_type_bytes(from[1].type) < gen_type_bytes(half))
+        return false;
+    for (unsigned i = 0; i < 2; i++)
+        if (from[i].file != ARG_VIRTUAL || from[i].stride != 4 || has_modifiers(from[i]))
+            return false;
+    Arg result = gen_result(s, v, GEN_D);
+    for (unsigned i = 0; i < 2; i++)
+        gen_emit(s, (Op){.op = GEN_MOV,
+                         .dst = field_of(result, half, i * gen_type_bytes(half)),
+                         .src = {retype(from[i], half)},
+                         .updates = i});
+    return true;
+}
+
+static void select_or(Selector *s, Value v, GenType type)
+{
+    Value x = inst_of(s, v)->args[0], y = inst_of(s, v)->args[1];
+    if (!gen_select_ternary(s, v) && !interleave(s, v, x, y) && !interleave(s, v, y, x))
+        commutative(s, v, GEN_OR, type, TAKES_ANY_BITS, GEN_COND_NONE);
+}
+
 static void select_rotate(Selector *s, Value v)
 {
     const IrInst *inst = inst_of(s, v);
@@ -481,7 +516,7 @@ void gen_select_alu(Selector *s, Value v)
         if (!view_masked(s, v))
             associative(s, v, GEN_AND, type, TAKES_ANY_BITS);
         break;
-    case IR_OR: associative(s, v, GEN_OR, type, TAKES_ANY_BITS); break;
+    case IR_OR: select_or(s, v, type); break;
     case IR_XOR: associative(s, v, GEN_XOR, type, TAKES_ANY_BITS); break;
     case IR_SHL:
     case IR_LSHR:

@@ -11,6 +11,11 @@ enum {
     ENTRY_ALIGNMENT = 64,
     PAYLOAD_BASE_MASK = ~63,
     SURFACE_STATE_SHIFT = 4,
+    SCRATCH_UNIT_SHIFT = 10,
+    SMALL_SCRATCH_BYTES = 12 << 10,
+    SCRATCH_SIZE_DWORD = 3, /* of r0, in its low four bits */
+    LARGEST_SCRATCH_CODE = 11,
+    THREAD_ID_MASK = 0x1ff, /* beside the base of the scratch space */
 };
 
 static GenOperand dword_of(unsigned reg, unsigned index)
@@ -18,19 +23,15 @@ static GenOperand dword_of(unsigned reg, unsigned index)
     return gen_src(GEN_GRF, reg, 4 * index, GEN_UD, 0);
 }
 
-static void emit_scalar(Assembler *a, GenOpcode op, GenOperand to, GenOperand x, GenOperand y,
-                        GenOperand z)
+static void emit_scalar(Assembler *a, GenOpcode op, GenOperand to, GenOperand x, GenOperand y)
 {
-    asm_emit(a, &(GenInst){.op = (uint8_t)op,
-                           .exec_size = 1,
-                           .no_mask = true,
-                           .dst = gen_dst(to.file, to.reg, to.subreg, to.type, 1),
-                           .src = {x, y, z}});
+    GenInst inst = asm_scalar(op, to, x, y);
+    asm_emit(a, &inst);
 }
 
 static void emit_move(Assembler *a, GenOperand to, GenOperand from)
 {
-    emit_scalar(a, GEN_MOV, to, from, (GenOperand){0}, (GenOperand){0});
+    emit_scalar(a, GEN_MOV, to, from, (GenOperand){0});
 }
 
 static void emit_copy(Assembler *a, uint32_t to, uint32_t from, unsigned size)
@@ -132,8 +133,7 @@ static GenOperand begin_payload_address(Assembler *a, unsigned reg)
                                .dst = gen_dst(GEN_GRF, reg, 0, GEN_UD, 1),
                                .src = {gen_imm(GEN_UD, 0)}});
     GenOperand address = dword_of(reg, has_header ? HEADER_ADDRESS_DWORD : 0);
-    emit_scalar(a, GEN_AND, address, dword_of(HEADER_REG, 0), gen_imm(GEN_D, PAYLOAD_BASE_MASK),
-                (GenOperand){0});
+    emit_scalar(a, GEN_AND, address, dword_of(HEADER_REG, 0), gen_imm(GEN_D, PAYLOAD_BASE_MASK));
     return address;
 }
 
@@ -148,8 +148,7 @@ static void load_payload(Assembler *a, GenOperand address, unsigned first, unsig
                               .block_bytes = (uint16_t)(regs * a->caps->reg_bytes)};
         emit_block(a, message, address.reg, first);
         if (count > regs)
-            emit_scalar(a, GEN_ADD, address, address, gen_imm(GEN_UW, message.block_bytes),
-                        (GenOperand){0});
+            emit_scalar(a, GEN_ADD, address, address, gen_imm(GEN_UW, message.block_bytes));
     }
 }
 
@@ -162,8 +161,10 @@ static void load_inputs(Assembler *a)
     unsigned spare = gen_first_spare(f);
     GenOperand address = begin_payload_address(a, spare), own = dword_of(spare + 1, 0);
     emit_scalar(a, GEN_MUL, own, gen_src(GEN_GRF, HEADER_REG, THREAD_INDEX_BYTE, GEN_UB, 0),
-                gen_imm(GEN_UW, id_bytes), (GenOperand){0});
-    emit_scalar(a, GEN_ADD3, address, address, own, gen_imm(GEN_UW, f->cross_thread_bytes));
+                gen_imm(GEN_UW, id_bytes));
+    GenInst sum = asm_scalar(GEN_ADD3, address, address, own);
+    sum.src[2] = gen_imm(GEN_UW, f->cross_thread_bytes);
+    asm_emit(a, &sum);
     load_payload(a, address, 1, id_regs);
     asm_align(a, ENTRY_ALIGNMENT);
     f->kernel->skip_per_thread_load = a->bytes.len;
@@ -171,17 +172,54 @@ static void load_inputs(Assembler *a)
         load_payload(a, begin_payload_address(a, spare + 1), 1 + id_regs, f->cross_thread_regs);
 }
 
-void asm_prologue(Assembler *a)
+/* Where the hardware's scratch space is too small, the driver allocates a buffer with room for
+ * every thread. r0 is made to point at this one's part, so the rest of the code sees no difference.
+ */
+static void move_scratch_to_buffer(Assembler *a, uint32_t bytes)
 {
     const GenFunc *f = a->f;
-    if (a->caps->loads_own_payload)
-        load_inputs(a);
-    if (a->caps->has_lsc && (a->code->spill_end || f->memory->frame_bytes)) {
+    ZebinKernel *kernel = f->kernel;
+    kernel->private_bytes = bytes;
+    VEC_PUSH(&f->job->arena, kernel->payload, {ZEBIN_ARG_PRIVATE_BASE, f->cross_thread_bytes, 4});
+    unsigned buffer_reg =
+        1 + (kernel->per_thread.data->size + f->cross_thread_bytes) / a->caps->reg_bytes;
+    GenOperand base = dword_of(HEADER_REG, SCRATCH_BASE_DWORD),
+               size = dword_of(HEADER_REG, SCRATCH_SIZE_DWORD),
+               part = dword_of(gen_first_spare(f), 0);
+    emit_scalar(a, GEN_AND, part, base, gen_imm(GEN_UD, THREAD_ID_MASK));
+    emit_scalar(a, GEN_MUL, part, part, gen_imm(GEN_UW, bytes >> SCRATCH_UNIT_SHIFT));
+    emit_scalar(a, GEN_SHL, part, part, gen_imm(GEN_UD, SCRATCH_UNIT_SHIFT));
+    emit_scalar(a, GEN_ADD, part, part, dword_of(buffer_reg, 0));
+    emit_scalar(a, GEN_AND, base, base, gen_imm(GEN_UD, ~SCRATCH_BASE_MASK));
+    emit_scalar(a, GEN_OR, base, base, part);
+    emit_scalar(a, GEN_OR, size, size, gen_imm(GEN_UD, LARGEST_SCRATCH_CODE));
+}
+
+static void claim_scratch(Assembler *a, uint32_t bytes)
+{
+    const GenFunc *f = a->f;
+    bytes = align_up32(bytes, 1 << SCRATCH_UNIT_SHIFT);
+    if (!a->caps->has_small_scratch)
+        f->kernel->scratch_bytes[0] = 1u << log2_u64(2 * (uint64_t)bytes - 1);
+    else if (bytes <= SMALL_SCRATCH_BYTES)
+        f->kernel->scratch_bytes[0] = bytes;
+    else
+        move_scratch_to_buffer(a, bytes);
+    if (a->caps->has_lsc) {
         GenOperand state = dword_of(gen_first_spare(f), 0);
         emit_scalar(a, GEN_AND, state, dword_of(HEADER_REG, SCRATCH_BASE_DWORD),
-                    gen_imm(GEN_D, SCRATCH_BASE_MASK), (GenOperand){0});
+                    gen_imm(GEN_D, SCRATCH_BASE_MASK));
         emit_scalar(a, GEN_SHR,
                     gen_src(GEN_ARF, GEN_ARF_ADDRESS, 4 * SCRATCH_STATE_DWORD, GEN_UD, 0), state,
-                    gen_imm(GEN_UD, SURFACE_STATE_SHIFT), (GenOperand){0});
+                    gen_imm(GEN_UD, SURFACE_STATE_SHIFT));
     }
+}
+
+void asm_prologue(Assembler *a)
+{
+    if (a->caps->loads_own_payload)
+        load_inputs(a);
+    uint64_t scratch = gen_scratch_bytes(a->code, a->f->memory);
+    if (scratch && scratch <= MAX_SCRATCH_BYTES)
+        claim_scratch(a, (uint32_t)scratch);
 }
