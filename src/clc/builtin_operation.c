@@ -102,9 +102,9 @@ static Type *check_arithmetic(const CallSite *site, IrOp op)
 
 Expr *builtin_check_operation(CallSite site, const char *text)
 {
-    const char *suffix = strstr(text, "_loose");
+    const char *loose = strstr(text, "_loose"), *suffix = loose ?: strstr(text, "_approximate");
     size_t length = suffix ? (size_t)(suffix - text) : strlen(text);
-    IrInst head = {.flags = suffix ? IR_LOOSE : 0};
+    IrInst head = {.flags = loose ? IR_LOOSE : suffix ? IR_APPROXIMATE : 0};
     while (strncmp(ir_ops[head.op].text, text, length) || ir_ops[head.op].text[length])
         if (++head.op == IR_NUM_OPS)
             return NULL;

@@ -209,6 +209,35 @@ TEST(the_host_and_the_kernel_agree_on_sub_groups)
     OK(clReleaseKernel(kernel) | clReleaseMemObject(buffer));
 }
 
+TEST(a_kernel_chooses_the_size_of_its_sub_groups)
+{
+    const char *source =
+        "__attribute__((intel_reqd_sub_group_size(N)))"
+        "kernel void k(global int *p) {"
+        "    int lane = get_sub_group_local_id();"
+        "    int sum = sub_group_reduce_add(sub_group_shuffle(lane, N - 1 - lane));"
+        "    p[get_global_id(0)] = sum + 1000 * get_max_sub_group_size();"
+        "}";
+    bool is_cpu =
+        QUERY(cl_device_type, clGetDeviceInfo, device, CL_DEVICE_TYPE) == CL_DEVICE_TYPE_CPU;
+    if (!is_cpu)
+        skip();
+    cl_mem buffer = new_buffer(64 * sizeof(cl_int), NULL);
+    for (int lanes = 1; lanes <= 32; lanes = lanes == 1 ? 8 : 2 * lanes) {
+        char options[32];
+        snprintf(options, sizeof options, "-cl-std=CL3.0 -DN=%d", lanes);
+        cl_kernel kernel = new_kernel(context, source, options);
+        OK(clSetKernelArg(kernel, 0, sizeof buffer, &buffer));
+        OK(launch(queue, kernel, 64, NULL));
+        assert_int_equal(read_int(queue, buffer, 63), lanes * (lanes - 1) / 2 + 1000 * lanes);
+        OK(clReleaseKernel(kernel));
+    }
+    cl_program refused = new_program(context, source);
+    assert_int_equal(clBuildProgram(refused, 0, NULL, "-cl-std=CL3.0 -DN=4", NULL, NULL),
+                     CL_BUILD_PROGRAM_FAILURE);
+    OK(clReleaseProgram(refused) | clReleaseMemObject(buffer));
+}
+
 TEST(the_platform_lists_what_its_only_device_has)
 {
     char of_platform[2048], of_device[2048];
@@ -297,6 +326,7 @@ int main(void)
         cmocka_unit_test(arguments_are_checked_and_captured_at_enqueue),
         cmocka_unit_test(specialisation_constants_apply_to_later_builds),
         cmocka_unit_test(the_host_and_the_kernel_agree_on_sub_groups),
+        cmocka_unit_test(a_kernel_chooses_the_size_of_its_sub_groups),
         cmocka_unit_test(the_platform_lists_what_its_only_device_has),
         cmocka_unit_test(only_newer_languages_have_uneven_groups),
         cmocka_unit_test(printf_reaches_standard_output),

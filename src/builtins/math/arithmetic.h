@@ -110,7 +110,15 @@ static inline real power_of_two(int exponent)
     return from_bits((ureal)(exponent + BIAS) << FRACTION_BITS);
 }
 
-/* Writes a positive finite x as m * 2^exponent, with m in [least, 2 * least), and returns m. */
+/* Writes a positive normal x as m * 2^exponent, with m in [least, 2 * least), and returns m. */
+static inline real split_normal(real x, real least, int *exponent)
+{
+    sreal above_least = bits_of(x) - bits_of(least);
+    *exponent = (int)(above_least >> FRACTION_BITS);
+    return from_bits((above_least & FRACTION_MASK) + bits_of(least));
+}
+
+/* The same for any positive finite x. */
 static inline real split_exponent(real x, real least, int *exponent)
 {
     int shift = 0;
@@ -118,9 +126,9 @@ static inline real split_exponent(real x, real least, int *exponent)
         shift = FRACTION_BITS + 1;
         x *= power_of_two(FRACTION_BITS + 1);
     }
-    sreal above_least = bits_of(x) - bits_of(least);
-    *exponent = (int)(above_least >> FRACTION_BITS) - shift;
-    return from_bits((above_least & FRACTION_MASK) + bits_of(least));
+    real m = split_normal(x, least, exponent);
+    *exponent -= shift;
+    return m;
 }
 
 static inline bool is_positive_finite(real x)

@@ -193,6 +193,19 @@ static inline real short_exp2_poly(real x)
     return __ir_fmad(p, x, 0x1.62e4bap-1f);
 }
 
+/* log2(1 + x) / x for 1 + x in [sqrt(1/2), sqrt(2)]; error below 2^-24. */
+static inline real short_log2_poly(real x)
+{
+    real p = -0x1.2a7ccap-3f;
+    p = __ir_fmad(p, x, 0x1.e5249cp-3f);
+    p = __ir_fmad(p, x, -0x1.001188p-2f);
+    p = __ir_fmad(p, x, 0x1.2596dp-2f);
+    p = __ir_fmad(p, x, -0x1.70bac8p-2f);
+    p = __ir_fmad(p, x, 0x1.ec7b62p-2f);
+    p = __ir_fmad(p, x, -0x1.7155bap-1f);
+    return __ir_fmad(p, x, 0x1.715472p0f);
+}
+
 /* sin(pi r) / r of x = r^2, for |r| <= 1/2; error below 2^-20. */
 static inline real short_sinpi_poly(real x)
 {

@@ -9,15 +9,16 @@
  * Such arguments are rare, so they share one branch with the denormals. */
 static inline real reduce_for_log(real x, real *e)
 {
-    ureal bits = bits_of(x);
     real adjustment = 0;
-    if (__builtin_expect(bits - bits_of(MIN_NORMAL) >= EXPONENT_MASK - bits_of(MIN_NORMAL), 0)) {
-        bits = bits_of(x * power_of_two(FRACTION_BITS + 1));
+    if (__builtin_expect(bits_of(x) - bits_of(MIN_NORMAL) >= EXPONENT_MASK - bits_of(MIN_NORMAL),
+                         0)) {
         adjustment = x == 0 ? -INF : x < 0 ? QUIET_NAN : x - (FRACTION_BITS + 1);
+        x *= power_of_two(FRACTION_BITS + 1);
     }
-    sreal above_least = bits - bits_of(SQRT_HALF);
-    *e = (int)(above_least >> FRACTION_BITS) + adjustment;
-    return from_bits((above_least & FRACTION_MASK) + bits_of(SQRT_HALF)) - 1;
+    int exponent;
+    real f = split_normal(x, SQRT_HALF, &exponent) - 1;
+    *e = exponent + adjustment;
+    return f;
 }
 
 /* log(1 + f) - f + addend. Doubles need a third as many terms in s = f / (2 + f) as in f, which
@@ -30,31 +31,25 @@ static inline real log_tail(real f, real addend)
     return mad(s, mad(square, log_poly(square), half_square), addend - half_square);
 }
 
-static inline real natural_log(real x)
+ELEMENTWISE real log(real x)
 {
+    if (IS_RELAXED)
+        return NATIVE(log, x);
     real e, f = reduce_for_log(x, &e);
     return mad(e, LN2, log_tail(f, f));
 }
 
-static inline real binary_log(real x)
+ELEMENTWISE real log2(real x)
 {
+    if (IS_RELAXED)
+        return NATIVE(log2, x);
     real e, f = reduce_for_log(x, &e);
     return mad(log_tail(f, f), LOG2_E, e);
 }
 
-ELEMENTWISE real log(real x)
-{
-    return IS_RELAXED ? NATIVE(log, x) : natural_log(x);
-}
-
-ELEMENTWISE real log2(real x)
-{
-    return IS_RELAXED ? NATIVE(log2, x) : binary_log(x);
-}
-
 ELEMENTWISE real log10(real x)
 {
-    if (IS_RELAXED && HAS_NATIVE_MATH)
+    if (IS_RELAXED)
         return NATIVE(log10, x);
     real e, f = reduce_for_log(x, &e);
     real small = mad(log_tail(f, -(real)0), LOG10_E, f * LOG10_E_LO);

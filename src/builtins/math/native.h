@@ -15,6 +15,18 @@ ELEMENTWISE float native_exp2(float x)
     return mad(short_exp2_poly(r), r, 1.0f) * scale;
 }
 
+/* Flushes denormal arguments. Below the normal numbers, an exponent field of 0 gives minus infinity
+ * and any other makes that a NaN. */
+static inline float short_log2(float x)
+{
+    int exponent;
+    float f = split_normal(x, SQRT_HALF, &exponent) - 1;
+    float result = mad(short_log2_poly(f), f, (float)exponent);
+    result = is_infinite(x) ? x : result;
+    return x >= MIN_NORMAL ? result
+                           : from_bits(bits_of(-INF) | (bits_of(x) >> FRACTION_BITS & 0xff));
+}
+
 /* sin(pi * (x / pi + offset)), by the nearest multiple of pi. */
 static inline float short_sine(float x, float offset)
 {
@@ -37,15 +49,15 @@ static inline float short_sine(float x, float offset)
 /* clang-format off */
 UNARY(native_exp, native_exp2(x * LOG2_E))
 UNARY(native_exp10, native_exp2(x * LOG2_10))
-UNARY(native_log2, HAS_NATIVE_MATH ? __ir_flog2(x) : binary_log(x))
-UNARY(native_log, HAS_NATIVE_MATH ? __ir_flog2(x) * LN2 : natural_log(x))
+UNARY(native_log2, HAS_NATIVE_MATH ? __ir_flog2(x) : short_log2(x))
+UNARY(native_log, native_log2(x) * LN2)
 UNARY(native_log10, native_log2(x) * LOG10_2)
 UNARY(native_sin, HAS_NATIVE_MATH ? __ir_fsin(x) : short_sine(x, -0.0f))
 UNARY(native_cos, HAS_NATIVE_MATH ? __ir_fcos(x) : short_sine(x, 0.5f))
-UNARY(native_recip, __ir_frcp(x))
-UNARY(native_rsqrt, __ir_frsqrt(x))
-UNARY(native_sqrt, loose_sqrt(x))
-BINARY(native_divide, __ir_query(QUERY_HAS_FAST_DIVIDE) ? x / y : x * __ir_frcp(y))
+UNARY(native_recip, __ir_frcp_approximate(x))
+UNARY(native_rsqrt, __ir_frsqrt_approximate(x))
+UNARY(native_sqrt, __ir_fsqrt_approximate(x))
+BINARY(native_divide, x * native_recip(y))
 BINARY(native_powr, native_exp2(y * native_log2(x)))
 UNARY(native_tan, native_divide(native_sin(x), native_cos(x)))
 

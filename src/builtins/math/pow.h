@@ -12,7 +12,7 @@ ELEMENTWISE real sqrt(real x)
 
 ELEMENTWISE real rsqrt(real x)
 {
-    return PICK(__ir_frsqrt(x), 1 / __ir_fsqrt(x));
+    return IS_RELAXED ? NATIVE(rsqrt, x) : PICK(__ir_frsqrt(x), 1 / __ir_fsqrt(x));
 }
 
 /* Scales by a power of two so that the squares stay in range. */

@@ -371,6 +371,12 @@ static void visit_access(Lineariser *l, Value v)
         rewrite_define(l->r, v, access.results[0]);
 }
 
+static void visit_ballot(Lineariser *l, Value v)
+{
+    Value votes = ir_binary(l->b, IR_AND, rewrite_arg(l->r, v, 0), l->memory.mask);
+    rewrite_define(l->r, v, ir_emit(l->b, (IrInst){.op = IR_BALLOT, .type = IR_I64}, &votes, 1));
+}
+
 static void visit(Lineariser *l, Value v)
 {
     const IrInst *inst = &l->old->insts[v];
@@ -390,6 +396,7 @@ static void visit(Lineariser *l, Value v)
     case IR_LOAD:
     case IR_STORE:
     case IR_ATOMIC: visit_access(l, v); break;
+    case IR_BALLOT: visit_ballot(l, v); break;
     default:
         rewrite_copy(l->r, v);
         if (has_twin(l, v))

@@ -22,6 +22,7 @@ typedef struct Compiler {
     Shape shape;
     const uint32_t *traits;
     const X86Program *program;
+    unsigned sub_group_size; /* above 1, a chunk is a sub-group */
     unsigned lanes, wanted_lanes, pressure;
     bool is_flattened; /* a chunk's lanes run across the rows of the group */
     Value body, tail;  /* the blocks that RETURN leaves, before and after the last barrier */
@@ -84,8 +85,7 @@ static bool known_inst(Rewriter *r, Value old)
     const Compiler *c = r->context;
     const IrInst *inst = &r->old->insts[old];
     Builder *b = r->b;
-    if (inst->op == IR_BALLOT || inst->op == IR_SHUFFLE) {
-        /* A sub-group is one work-item, so that results do not depend on the number of lanes. */
+    if (c->sub_group_size == 1 && (inst->op == IR_BALLOT || inst->op == IR_SHUFFLE)) {
         rewrite_define(r, old,
                        inst->op == IR_BALLOT
                            ? ir_convert(b, IR_ZEXT, IR_I64, rewrite_arg(r, old, 0))
@@ -150,6 +150,11 @@ static unsigned wanted_lanes(Compiler *c)
 
 static void choose_lanes(Compiler *c)
 {
+    if (c->sub_group_size > 1) {
+        c->lanes = c->wanted_lanes = c->sub_group_size;
+        c->is_flattened = c->shape.size[0] % c->lanes && num_items(c) > c->shape.size[0];
+        return;
+    }
     unsigned forced = c->job->debug.simd, most = c->host.has_avx512 ? MAX_LANES : MAX_LANES / 2;
     unsigned lanes = c->wanted_lanes = is_pow2(forced) ? MIN(forced, most) : wanted_lanes(c);
     const uint16_t *size = c->shape.size;
@@ -211,7 +216,7 @@ static Value id_in_chunk(Rewriter *r, Value old)
     Builder *b = r->b;
     if (inst->op != IR_SYSVAL)
         return NO_VALUE;
-    if (inst->imm == SYSVAL_LANE)
+    if (inst->imm == SYSVAL_LANE && c->sub_group_size == 1)
         return ir_const(b, IR_I32, 0);
     if (inst->imm >= SYSVAL_LOCAL_ID && inst->imm < SYSVAL_LOCAL_SIZE)
         return local_id(c, b, inst->imm % 3);
@@ -289,7 +294,7 @@ static void specialise(Compiler *c)
     c->target.has_calls = false;
     c->target.has_small_buffers = c->shape.has_small_buffers;
     c->env = (IrEnv){&c->target, c->program->options, .ids_fit_32_bits = c->shape.has_small_ids,
-                     .lanes = 1, .has_fixed_globals = true};
+                     .lanes = c->sub_group_size, .has_fixed_globals = true};
     VEC_EACH (fn, c->module->funcs)
         rewrite_func(c->module, *fn, &c->env, known_inst, known_leaf, c);
     opt_module(c->module, &c->env);
@@ -373,7 +378,8 @@ static void take_notes(const Compiler *c, const X86Func *f)
 {
     unsigned registers = c->host.has_avx512 ? 32 : 16;
     const char *reason =
-        is_pow2(c->job->debug.simd) ? "CRULLER_DEBUG forces the width."
+        c->sub_group_size > 1         ? "The lanes are a sub-group."
+        : is_pow2(c->job->debug.simd) ? "CRULLER_DEBUG forces the width."
         : c->lanes != c->wanted_lanes
             ? "The rows of the work-group would not fill more lanes."
             : arena_printf(&c->job->arena,
@@ -395,7 +401,8 @@ Compiled x86_compile_variant(Job *job, const X86Program *program, const X86Kerne
                   .host = x86_host(&job->debug),
                   .shape = shape,
                   .traits = traits,
-                  .program = program};
+                  .program = program,
+                  .sub_group_size = program->infos[kernel - program->kernels].lanes};
     c.fn = c.module->funcs.data[0];
     specialise(&c);
     opt_reorder(c.module, c.fn, &c.env);

@@ -67,6 +67,32 @@ Operand x86_permute(Selector *s, const Operand *sources, const uint8_t *dwords)
     return result;
 }
 
+/* A permute sees one vector, so each of them is tried. */
+void x86_select_shuffle(Selector *s, Value v)
+{
+    Value x = inst_of(s, v)->args[0], lane = inst_of(s, v)->args[1];
+    int64_t constant;
+    if (!is_varying(s, x) || (x86_small_constant(s, lane, &constant) && !constant)) {
+        s->values[v].home = x86_general(s, x);
+        return;
+    }
+    Operand results[MAX_VECTORS];
+    for (unsigned i = 0; i < x86_vector_count(s, v); i++) {
+        Operand order = x86_in_register(s, x86_nth(s, x86_vector(s, lane), i));
+        for (unsigned part = 0; part < s->f->num_parts; part++) {
+            Operand moved =
+                x86_vector_op(s, X86_VPERMD, order, x86_nth(s, x86_vector(s, x), part), 0);
+            if (part) {
+                Operand last_before = x86_splat(s, 4, part * dwords_per_vector(s) - 1);
+                moved = x86_blend(s, x86_greater(s, false, true, order, last_before), moved,
+                                  results[i], false);
+            }
+            results[i] = moved;
+        }
+    }
+    x86_define_vectors(s, v, results);
+}
+
 /* The low or the high dwords of two vectors of qwords. */
 Operand x86_pick_dwords(Selector *s, Operand low, Operand high, unsigned which)
 {

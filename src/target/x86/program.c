@@ -6,6 +6,7 @@
 enum {
     SEGMENT_ALIGN = 4096,
     LOOP_COST_FACTOR = 32,
+    USUAL_SUB_GROUP_SIZE = 16, /* on every host, so that results do not depend on it */
     TYPICAL_GROUP_SIZE = 256,
     TYPICAL_FORMAT = 0x10b5 << 16 | 0x10de /* RGBA, float */
 };
@@ -40,6 +41,12 @@ static bool needs_groups(const IrInst *inst)
            (inst->op == IR_SYSVAL && is_of_group);
 }
 
+static bool needs_sub_groups(const IrInst *inst)
+{
+    return inst->op == IR_BALLOT || inst->op == IR_SHUFFLE ||
+           (inst->op == IR_SYSVAL && (inst->imm == SYSVAL_LANE || inst->imm == SYSVAL_LANES));
+}
+
 /* A volatile load, or an atomic that changes nothing, of memory that the host can reach. */
 static bool rereads_memory(const IrFunc *fn, const IrInst *inst)
 {
@@ -70,6 +77,8 @@ static void survey(Survey *s, Arena *arena)
                 inst->op == IR_INT_TO_PTR ||
                 ((inst->op == IR_LOAD || inst->op == IR_ARG_BYTES) && ir_is_pointer(inst->type));
             s->kernel->ignores_groups &= !needs_groups(inst);
+            if (needs_sub_groups(inst))
+                s->info->lanes = USUAL_SUB_GROUP_SIZE;
             s->info->uses_printf |= inst->op == IR_SYSVAL && inst->imm == SYSVAL_PRINTF_BUFFER;
             s->info->may_poll |= (v < loop_end || !fn->kernel) && rereads_memory(fn, inst);
             if (inst->op != IR_CALL && inst->op != IR_GLOBAL)
@@ -114,9 +123,11 @@ static void add_kernel(X86Program *program, uint32_t func)
                      NEW_ARRAY(&job->scratch, bool, module->funcs.len + module->globals.len),
                      kernel, info},
            &job->scratch);
-    if (info->required_lanes > 1)
+    info->lanes = info->required_lanes ?: info->lanes;
+    if (info->lanes != 1 && info->lanes != 8 && info->lanes != 16 && info->lanes != 32)
         diag_fatal(job, module->funcs.data[func]->line,
-                   "this device has no sub-groups of %u work-items", info->required_lanes);
+                   "this device has no sub-groups of %u work-items", info->lanes);
+    kernel->ignores_groups &= info->lanes == 1;
     arena_release(&job->scratch, mark);
 }
 

@@ -98,7 +98,9 @@ static void select_value(Selector *s, Value v)
 {
     const IrInst *inst = inst_of(s, v);
     bool converts = ir_ops[inst->op].signature == SIG_CONVERT;
-    if (lives_in_general(s, v) && inst->op != IR_F2S && inst->op != IR_F2U)
+    if (inst->op == IR_SHUFFLE)
+        x86_select_shuffle(s, v);
+    else if (lives_in_general(s, v) && inst->op != IR_F2S && inst->op != IR_F2U)
         x86_select_scalar(s, v);
     else if (converts)
         x86_select_conversion(s, v);

@@ -115,6 +115,7 @@ Operand x86_join_halves(Selector *s, Operand low, Operand high);
 Operand x86_permute(Selector *s, const Operand *sources, const uint8_t *dwords);
 Operand x86_pick_dwords(Selector *s, Operand low, Operand high, unsigned which);
 Operand x86_pack_lanes(Selector *s, Operand vector, unsigned lane_bytes);
+void x86_select_shuffle(Selector *s, Value v);
 void x86_transpose(Selector *s, Operand quads[4]);
 Operand x86_mask_for(Selector *s, Operand masks, unsigned index, bool is_wide);
 
@@ -126,6 +127,8 @@ Operand x86_extended_general(Selector *s, Value v, bool is_signed);
 void x86_select_vector(Selector *s, Value v);
 Operand x86_extended_vector(Selector *s, Value v, unsigned index, bool is_signed);
 Operand x86_blend(Selector *s, Operand mask, Operand taken, Operand other, bool is_wide);
+bool x86_has_estimate(const Selector *s, const IrInst *inst);
+Operand x86_estimate(Selector *s, IrOp op, Operand x);
 void x86_select_conversion(Selector *s, Value v);
 void x86_select_mask(Selector *s, Value v);
 Operand x86_compare_floats(Selector *s, IrOp op, bool is_wide, Operand x, Operand y);

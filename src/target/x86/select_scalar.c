@@ -246,8 +246,7 @@ static Operand compute(Selector *s, Value v)
                               shifted(s, IR_SHL, 8, x86_general(s, y), NO_OPERAND, 32), 0);
     case IR_BALLOT: return ballot(s, x);
     case IR_TRUNC:
-    case IR_BITCAST:
-    case IR_SHUFFLE: return x86_general(s, x); /* only the first lane is ever asked for */
+    case IR_BITCAST: return x86_general(s, x);
     default: job_check_failed(s->f->job, __FILE_NAME__, __LINE__, ir_ops[inst->op].text);
     }
 }

@@ -332,6 +332,8 @@ static Operand choose(const Slice *c)
 
 static Operand compute(const Slice *c)
 {
+    if (c->inst->flags & IR_APPROXIMATE && x86_has_estimate(c->s, c->inst))
+        return x86_estimate(c->s, c->inst->op, register_of(c, c->inst->args[0]));
     switch ((IrOp)c->inst->op) {
     case IR_FADD: return binary(c, X86_VADDPS);
     case IR_FSUB: return binary(c, X86_VSUBPS);
