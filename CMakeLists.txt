@@ -3,7 +3,7 @@ project(Cruller VERSION 0.1.0 LANGUAGES C)
 
 option(CRULLER_WERROR "Treat compiler warnings as errors" OFF)
 option(CRULLER_TESTS "Build the tests" ON)
-option(CRULLER_SANITIZE "Build with ASan, UBSan and the fuzzers, which takes Clang" OFF)
+set(CRULLER_SANITIZE "" CACHE STRING "The list for -fsanitize=")
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
@@ -21,12 +21,14 @@ add_compile_definitions(_GNU_SOURCE CL_TARGET_OPENCL_VERSION=300
 add_link_options(LINKER:--as-needed,--gc-sections)
 include_directories(src include)
 if(CRULLER_SANITIZE)
-    set(sanitizers -fsanitize=address,undefined,fuzzer-no-link)
     # An empty vector ends at NULL + 0, and glibc's test of a CPU feature shifts into the sign.
-    add_compile_options(${sanitizers} -fno-sanitize=pointer-overflow -O1 -g1 -DARENA_UNPOOLED
-        -Wno-bitwise-instead-of-logical)
+    add_compile_options(-fsanitize=${CRULLER_SANITIZE} -fno-sanitize=pointer-overflow
+        -fno-sanitize-recover=all -O1 -g1 $<$<C_COMPILER_ID:Clang>:-Wno-bitwise-instead-of-logical>)
     set_source_files_properties(src/target/x86/host.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=shift)
-    add_link_options(${sanitizers})
+    add_link_options(-fsanitize=${CRULLER_SANITIZE})
+endif()
+if(CRULLER_SANITIZE MATCHES address)
+    add_compile_definitions(ARENA_UNPOOLED)
 endif()
 
 include(GNUInstallDirs)

@@ -4,7 +4,7 @@
 #   make             build/bin/cruller and build/icd/cruller.icd
 #   make demo        draw a picture on a simulated GPU
 #   make test        the quick tests; test-full adds the long ones
-#   make sanitize    random kernels and the fuzzers' inputs under ASan and UBSan; `make fuzz` fuzzes
+#   make sanitize    quick tests under ASan and UBSan; sanitize-threads uses TSan, and fuzz libFuzzer
 #   make bench       bench-compile, bench-build, bench-executed and bench-run; see docs/performance.md
 #   make lint        layers, formatting and static analysis
 #   make install     to PREFIX; `make deb` makes a package instead
@@ -13,10 +13,11 @@ BUILD ?= build
 PREFIX ?= /usr/local
 CMAKE_FLAGS ?=
 FUZZ_SECONDS ?= 1200
-CTEST = ctest --test-dir $(BUILD) --output-on-failure --no-tests=error -j $$(nproc)
+UNSANITIZED ?= command/install
+CTEST = ctest --output-on-failure --no-tests=error -j $$(nproc) --test-dir
 
 .PHONY: all with-tests demo test test-full bench bench-compile bench-build bench-executed \
-	bench-run bench-clients sanitized sanitize fuzz lint install deb clean
+	bench-run bench-clients sanitize sanitize-threads fuzz lint install deb clean
 .NOTPARALLEL:
 
 all:
@@ -36,22 +37,30 @@ demo: all
 	@echo "A simulated Skylake GPU drew $(BUILD)/demo.png"
 
 test: with-tests
-	$(CTEST) --label-exclude full
+	$(CTEST) $(BUILD) --label-exclude full
 
 test-full: with-tests
 	@scripts/install-packages browser clients
-	$(CTEST)
+	$(CTEST) $(BUILD)
 
-sanitized:
+sanitize:
 	@scripts/install-packages build test
-	@CC=clang-15 cmake -S . -B $(BUILD)-sanitize -G Ninja -DCRULLER_SANITIZE=ON
-	@cmake --build $(BUILD)-sanitize --target sanitized
+	@cmake -S . -B $(BUILD)-address -G Ninja -DCRULLER_SANITIZE=address,undefined
+	@cmake --build $(BUILD)-address
+	ASAN_OPTIONS=abort_on_error=1 UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1 \
+	    $(CTEST) $(BUILD)-address --label-exclude full --exclude-regex '$(UNSANITIZED)'
 
-sanitize: all sanitized
-	UBSAN_OPTIONS=halt_on_error=1 $(BUILD)-sanitize/tests/random_kernels -d cpu,skl,dg2 -m plain,spill,calls -n 40
-	tests/fuzz/run $(BUILD) -runs=0
+sanitize-threads:
+	@scripts/install-packages build test
+	@cmake -S . -B $(BUILD)-thread -G Ninja -DCRULLER_SANITIZE=thread
+	@cmake --build $(BUILD)-thread --target threaded_tests
+	$(CTEST) $(BUILD)-thread --label-exclude full --tests-regex '^(opencl/|library|unit/pool)'
 
-fuzz: all sanitized
+fuzz: all
+	@scripts/install-packages test
+	@CC=clang-15 cmake -S . -B $(BUILD)-fuzz -G Ninja \
+	    -DCRULLER_SANITIZE=address,undefined,fuzzer-no-link
+	@cmake --build $(BUILD)-fuzz --target fuzzers
 	tests/fuzz/run $(BUILD) -max_total_time=$(FUZZ_SECONDS)
 
 bench: bench-compile bench-build bench-executed bench-run

@@ -138,7 +138,8 @@ static Number read_choices(Condition *state, bool holds, bool is_live)
 static Number read_operators(Condition *state, unsigned least_precedence, bool is_live)
 {
     if (++state->depth > MAX_NESTING)
-        return fail(state, "preprocessor expression is nested too deeply");
+        clc_fatal(state->c, state->line_end, "preprocessor expression is nested more than %d deep",
+                  MAX_NESTING);
     Number left = read_operand(state, is_live);
     while (!state->has_failed) {
         TokenKind op = state->token.kind;

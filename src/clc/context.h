@@ -4,7 +4,7 @@
 #include "clc/ast.h"
 #include "clc/clc.h"
 
-/* What is accepted; docs/language.md lists these. */
+/* What is accepted; docs/limits.md lists these. */
 enum {
     MAX_ERRORS = 20,
     MAX_WARNINGS = 100,

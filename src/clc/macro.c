@@ -124,11 +124,12 @@ static bool read_parameters(Clc *c, Macro *macro, Lexer *lexer, TokenList *names
         macro->is_variadic = token.kind == TOK_ELLIPSIS;
         if (macro->is_variadic)
             token.ident = c->pp->va_args;
+        if (names->len == MAX_MACRO_PARAMS)
+            clc_fatal(c, token.loc, "macro has more than %d parameters", MAX_MACRO_PARAMS);
         const char *fault = token.kind != TOK_IDENT && !macro->is_variadic
                                 ? "invalid token in macro parameter list"
-                            : token.ident->parameter         ? "duplicate macro parameter name"
-                            : names->len == MAX_MACRO_PARAMS ? "too many macro parameters"
-                                                             : NULL;
+                            : token.ident->parameter ? "duplicate macro parameter name"
+                                                     : NULL;
         if (fault) {
             clc_error(c, token.loc, "%s", fault);
             return false;

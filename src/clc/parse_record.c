@@ -137,8 +137,10 @@ static void lay_out(Parser *p, Type *type, const Attributes *attributes, uint32_
             element->qualifiers & QUALIFIER_CONST || (inner && inner->has_const_member);
         record->depth = MAX(record->depth, member->type->depth + (inner ? inner->depth + 1 : 0));
     }
-    if (size > MAX_OBJECT_BYTES || record->depth > MAX_NESTING)
-        clc_fatal(p->c, loc, "structure is too large, or nested too deeply");
+    if (size > MAX_OBJECT_BYTES)
+        clc_fatal(p->c, loc, "structure is larger than %d GiB", MAX_OBJECT_BYTES >> 30);
+    if (record->depth > MAX_NESTING)
+        clc_fatal(p->c, loc, "structure is nested more than %d deep", MAX_NESTING);
     type_complete_record(type, (uint32_t)align_up(size, record_align), record_align);
 }
 

@@ -361,11 +361,11 @@ static void parse_derivations(Parser *p, Declarator *declarator)
 }
 
 /* What is wrong with deriving from this type, or NULL. */
-static const char *derivation_fault(const Type *type, const Derivation *step)
+static const char *derivation_fault(Clc *c, const Type *type, const Derivation *step)
 {
     bool is_handle = type->kind == TYPE_IMAGE || type->kind == TYPE_SAMPLER;
     if (type->depth >= MAX_NESTING)
-        return "type is nested too deeply";
+        return arena_printf(c->arena, "type is nested more than %d deep", MAX_NESTING);
     if (step->kind == TYPE_POINTER)
         return type->kind == TYPE_FUNCTION ? "pointers to functions are not allowed"
                : is_handle                 ? "pointer to an image or a sampler is invalid in OpenCL"
@@ -380,12 +380,14 @@ static const char *derivation_fault(const Type *type, const Derivation *step)
         return "array has incomplete element type";
     bool is_too_large =
         step->length != UNKNOWN_LENGTH && (uint64_t)step->length * type->size > MAX_OBJECT_BYTES;
-    return is_too_large ? "array is too large" : NULL;
+    return is_too_large ? arena_printf(c->arena, "array is too large: the limit is %d GiB",
+                                       MAX_OBJECT_BYTES >> 30)
+                        : NULL;
 }
 
 static Type *derive(Clc *c, Type *type, const Derivation *step)
 {
-    const char *fault = derivation_fault(type, step);
+    const char *fault = derivation_fault(c, type, step);
     if (fault) {
         clc_error(c, step->loc, "%s", fault);
         type = type_basic(c, TYPE_ERROR);

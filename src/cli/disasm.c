@@ -22,8 +22,8 @@ static void disassemble(Cli *cli)
                 *path);
         compiler_disassemble(cli->job, binary, cli_flag(cli, FLAG_KERNEL), &listing);
     }
-    const char *output = cli_flag(cli, FLAG_OUTPUT);
-    write_file(cli->job, output ? output : "-", buffer_bytes(&listing));
+    const char *path = cli_flag(cli, FLAG_OUTPUT) ? cli_output_path(cli, FLAG_OUTPUT, "") : "-";
+    write_file(cli->job, path, buffer_bytes(&listing));
 }
 
 const Command disasm_command = {

@@ -76,7 +76,7 @@ static size_t fortran_index(const Layout *layout, size_t index)
 /* A copy that is little-endian and in C order. */
 static Array straighten(Job *job, const Array *stored, const Layout *layout)
 {
-    Array array = array_new(job, stored->type, stored->shape);
+    Array array = {stored->type, stored->shape, arena_alloc(&job->arena, array_bytes(stored))};
     size_t bytes = layout->scalar->bytes, flip = layout->is_big_endian ? bytes - 1 : 0;
     for (size_t i = 0, count = array_scalars(&array), parts = layout->parts; i < count; i++) {
         size_t from = layout->is_fortran ? fortran_index(layout, i / parts) * parts + i % parts : i;

@@ -27,14 +27,9 @@ static void load(Job *job, Bytes binary, Executable *executable)
         kernel->uses_printf = check_uses_printf(executable->state, kernel->name);
 }
 
-static void unload(Executable *executable)
-{
-    (void)executable;
-}
-
 static Status launch(Executable *executable, uint32_t kernel, Launch *request)
 {
     return check_launch(executable->state, &executable->kernels[kernel], request);
 }
 
-const Backend check_backend = {.load = load, .unload = unload, .launch = launch};
+const Backend check_backend = {.load = load, .launch = launch};

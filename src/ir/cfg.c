@@ -106,7 +106,8 @@ static void find_loops(Job *job, const IrFunc *fn, Cfg *cfg)
             uint32_t member = stack[--depth];
             BasicBlock *block = &cfg->blocks[member];
             if (++nesting[member] > MAX_LOOP_DEPTH)
-                diag_fatal(job, fn->line, "loops in '%s' are nested too deeply", fn->name);
+                diag_fatal(job, fn->line, "loops in '%s' are nested more than %d deep", fn->name,
+                           MAX_LOOP_DEPTH);
             if (member != h && block->loop == NO_BLOCK)
                 block->loop = h;
             for (uint32_t i = 0; i < block->num_predecessors; i++) {

@@ -1,7 +1,7 @@
 /* Reads a TeraScale ELF object, Cruller's or LLVM's, with libelf. */
-#include <gelf.h>
 #include <stdlib.h>
 
+#include "object/elf_reader.h"
 #include "object/r600_format.h"
 
 typedef struct Section {
@@ -45,6 +45,13 @@ static Section find_section(Reader *r, const char *name)
     return (Section){0};
 }
 
+/* libelf must not be asked for one past the end: it keeps its error in thread-local storage, and
+ * the dynamic linker ends the process if it cannot allocate that. */
+static bool has_entry(const Elf_Data *data, int index, size_t size)
+{
+    return data && (size_t)index < data->d_size / size;
+}
+
 static int compare_starts(const void *left, const void *right)
 {
     const R600Kernel *a = left, *b = right;
@@ -55,7 +62,9 @@ static void read_kernels(Reader *r)
 {
     R600Object *object = r->object;
     GElf_Sym symbol;
-    for (int i = 0; gelf_getsym(r->symbols.data, i, &symbol); i++) {
+    for (int i = 0; has_entry(r->symbols.data, i, sizeof(Elf32_Sym)) &&
+                    gelf_getsym(r->symbols.data, i, &symbol);
+         i++) {
         if (symbol.st_info != ELF32_ST_INFO(STB_GLOBAL, STT_FUNC) ||
             symbol.st_shndx != r->text.index)
             continue;
@@ -97,7 +106,8 @@ static void relocate(Reader *r)
     Elf_Data *data = find_section(r, ".rel.text").data;
     Buffer *text = &r->object->text;
     GElf_Rel relocation;
-    for (int i = 0; data && gelf_getrel(data, i, &relocation); i++) {
+    for (int i = 0; has_entry(data, i, sizeof(Elf32_Rel)) && gelf_getrel(data, i, &relocation);
+         i++) {
         GElf_Sym symbol;
         uint32_t word;
         if (GELF_R_TYPE(relocation.r_info) != RELOCATION_ABS32 ||
@@ -151,12 +161,7 @@ R600Object *r600_elf_read(Job *job, const void *data, size_t size)
 {
     Reader r = {job, .object = NEW(&job->arena, R600Object)};
     r.object->text.arena = &job->arena;
-    elf_version(EV_CURRENT);
-    r.elf = elf_memory(arena_copy(&job->arena, data, size), size);
-    Status status = job_run(job, read_sections, &r);
-    elf_end(r.elf);
-    if (status != STATUS_OK)
-        job_fail(job, status);
+    with_elf(job, arena_copy(&job->arena, data, size), size, &r.elf, read_sections, &r);
     return r.object;
 }
 

@@ -1,9 +1,8 @@
 /* Reads the ELF container of a zebin with libelf. Every offset and index is checked, so that users
  * of the result need not. */
-#include <errno.h>
-#include <gelf.h>
 #include <stdlib.h>
 
+#include "object/elf_reader.h"
 #include "object/zebin_format.h"
 
 /* What an ELF section is to us. */
@@ -251,16 +250,6 @@ Zebin *zebin_read(Job *job, const void *data, size_t size)
         diag_fatal(job, 0, "not a zebin file");
     Reader reader = {job, arena_copy(&job->arena, data, size), size,
                      .zebin = NEW(&job->arena, Zebin)};
-    elf_version(EV_CURRENT);
-    errno = 0; /* which alone tells whether libelf ran out of memory */
-    reader.elf = elf_memory((char *)reader.file, size);
-    if (!reader.elf && errno != ENOMEM)
-        MALFORMED(job, "%s", elf_errmsg(-1));
-    Status status = reader.elf ? job_run(job, read_elf, &reader) : STATUS_NO_MEMORY;
-    if (errno == ENOMEM && status)
-        status = STATUS_NO_MEMORY;
-    elf_end(reader.elf);
-    if (status)
-        job_fail(job, status);
+    with_elf(job, (void *)reader.file, size, &reader.elf, read_elf, &reader);
     return reader.zebin;
 }

@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import Optional, Union
 
 from scripts.corpus import PROJECT
-from tests.drivers.programs import CRULLER
+from tests.drivers.programs import CRULLER, EXEC_ENVIRONMENT, PRELOAD
 
 EXAMPLES = PROJECT / "examples"
 FILL = "kernel void fill(global int *out) { out[get_global_id(0)] = 7; }\n"
 Word = Union[str, Path]
+needs_little_address_space = unittest.skipIf(PRELOAD, "ASan reserves terabytes")
 
 
 class CommandCase(unittest.TestCase):
@@ -40,9 +41,10 @@ class CommandCase(unittest.TestCase):
     def execute(self, command: Sequence[Word], status: int = 0, stdin: bytes = b"",
                 environment: Optional[dict[str, str]] = None,
                 file_limit: int = resource.RLIM_INFINITY) -> "subprocess.CompletedProcess[bytes]":
+        preload = EXEC_ENVIRONMENT if "exec" in command else {}
         child = subprocess.run(
             command, cwd=self.folder, input=stdin, capture_output=True, timeout=self.SECONDS,
-            env={**os.environ, **(environment or {})},
+            env={**os.environ, **preload, **(environment or {})},
             preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (file_limit, file_limit)))
         self.assertEqual(child.returncode, status, child.stdout + child.stderr)
         return child

@@ -43,6 +43,8 @@ class Outputs(CommandCase):
         self.refuses("compile fill.cl other.cl -d skl -o one.bin", 2, "needs a folder")
         self.refuses("compile fill.cl -d skl -o ./fill.cl", 1, "would replace the input")
         self.assertEqual(self.read("fill.cl").decode(), FILL)
+        self.cruller("compile fill.cl -d skl")
+        self.refuses("disasm fill.bin -o fill.bin", 2, "would replace an input")
 
     def test_a_failure_leaves_the_old_output(self) -> None:
         self.write("out.bin", "old")

@@ -31,6 +31,8 @@ class Install(CommandCase):
         needs = self.output("readelf", "-d", cruller, *library.parent.glob("*.so"))
         self.assertNotRegex(needs, r"LLVM|stdc\+\+|PATH.*\[/")
         self.assertRegex(self.output("nm", "-Dj", "--defined-only", library), r"^(cruller_\w+\n)+$")
+        driver = library.with_name("libcruller-icd.so")
+        self.assertRegex(self.output("nm", "-Dj", "--defined-only", driver), r"^(cl[A-Z]\w+\n)+$")
         self.assertTrue((prefix / "share/man/man1/cruller.1").exists())
         self.assertTrue((prefix / "share/bash-completion/completions/cruller").exists())
 

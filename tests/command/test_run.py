@@ -225,6 +225,6 @@ class Exec(CommandCase):
         self.write("k.cl", "/*!\n[config]\nname: k\n[test]\nkernel_name: k\n"
                            "arg_out: 0 buffer int[1] 0\n!*/\n"
                            "kernel void k(global int *p) { p[1 << 20] = 1; }")
-        said = self.output("sh", "-c", '"$0" exec -d skl -- "$1" k.cl 2>&1 >/dev/null; true',
-                           CRULLER, PIGLIT / "bin/cl-program-tester")
-        self.assertRegex(said, r"cruller: k: .*argument 'p'")
+        tester = PIGLIT / "bin/cl-program-tester"
+        child = self.execute([CRULLER, "exec", "-dskl", tester, "k.cl"], 1)
+        self.assertRegex(child.stderr, rb"cruller: k: .*argument 'p'")

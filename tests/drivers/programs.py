@@ -29,6 +29,9 @@ TESTS = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("CRULLER_BUILD", TESTS.parent / "build"))
 CRULLER = BUILD / "bin/cruller"
 PIGLIT = Path(os.environ.get("PIGLIT_DIR", "/usr/lib/x86_64-linux-gnu/piglit"))
+# What `cruller exec` needs under ASan. An application's leaks are not ours to judge.
+PRELOAD = os.environ.get("CRULLER_TEST_PRELOAD", "")
+EXEC_ENVIRONMENT = {"LD_PRELOAD": PRELOAD, "LSAN_OPTIONS": "detect_leaks=0"} if PRELOAD else {}
 SUITES = {
     "cases": TESTS / "cases",
     "execute": PIGLIT / "tests/cl/program/execute",
@@ -93,7 +96,7 @@ def outside_environment(build: Path, compiler: str, device: str, store: Path) ->
     product = "" if "spirv" in compiler else {"dg2": "dg2-g10"}.get(device, device)
     cache = store.resolve() / (product or compiler)
     cache.mkdir(parents=True, exist_ok=True)
-    return {"LD_PRELOAD": str(build.resolve() / "tests/liboutside_preload.so"),
+    return {"LD_PRELOAD": f"{PRELOAD} {build.resolve()}/tests/liboutside_preload.so".lstrip(),
             "OUTSIDE_SCRIPT": str(TESTS / "outside/compile"),
             "OUTSIDE_COMPILER": f"{compiler}-{product}" if product else compiler,
             "OUTSIDE_CACHE": str(cache)}
@@ -102,7 +105,8 @@ def outside_environment(build: Path, compiler: str, device: str, store: Path) ->
 def execute(run: Run, args: argparse.Namespace) -> tuple[str, str]:
     """Returns the result and the output. A test with a skipped part counts as skipped."""
     switches = "verify" if run.mode == "plain" else "verify," + run.mode.replace("+", ",")
-    environment = dict(os.environ, CRULLER_DEBUG=switches, PIGLIT_SOURCE_DIR=str(PIGLIT))
+    environment = dict(os.environ, CRULLER_DEBUG=switches, PIGLIT_SOURCE_DIR=str(PIGLIT),
+                       **EXEC_ENVIRONMENT)
     if outside_compiler(run):
         store = Path(os.environ.get("OUTSIDE_CACHE", BUILD / "tests/outside"))
         environment |= outside_environment(BUILD, outside_compiler(run), run.device, store)

@@ -7,6 +7,7 @@
 #include "compiler/compiler.h"
 
 #define FUZZ_TARGET __attribute__((visibility("default"))) int LLVMFuzzerTestOneInput
+FUZZ_TARGET(const uint8_t *data, size_t size);
 
 /* The body's context is the Bytes. */
 static inline int fuzz_job(void (*body)(Job *job, void *input), const uint8_t *data, size_t size)

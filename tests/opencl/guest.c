@@ -1,8 +1,9 @@
-/* The driver as a guest in a process: short of memory or stack, forked, or in another rounding
- * mode. */
+/* The driver as a guest in a process: short of memory or stack, forked, or in another locale or
+ * floating-point mode. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <fenv.h>
+#include <locale.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -79,6 +80,41 @@ TEST(the_callers_rounding_mode_and_signals_are_left_alone)
         sigaction(i, NULL, &after[i]);
         assert_ptr_equal(before[i].sa_handler, after[i].sa_handler);
     }
+}
+
+TEST(the_callers_floating_point_traps_never_fire)
+{
+    static const char wild[] = "kernel void k(global float *p) { size_t i = get_global_id(0); "
+                               "p[i] = isnan(0.0f / 0) + (int)(1e30f * 1e30f > 1.0f / (i & 0)); }";
+    float result;
+    feclearexcept(FE_ALL_EXCEPT);
+    feenableexcept(FE_ALL_EXCEPT);
+    cl_int error = run(wild, &result);
+    assert_int_equal(fedisableexcept(FE_ALL_EXCEPT), FE_ALL_EXCEPT);
+    OK(error);
+    assert_true(result == 1);
+}
+
+/* Turkish has a decimal comma, and its own capital of i. */
+TEST(the_callers_locale_changes_nothing_and_is_kept)
+{
+    static const char printer[] = "kernel void k(global float *p) {"
+                                  "    if (!get_global_id(0)) printf(\"%.2f\", 1.25f); }";
+    assert_non_null(setlocale(LC_ALL, "tr_TR"));
+    assert_true(gives_third(third));
+    FILE *printed = tmpfile();
+    int terminal = dup(STDOUT_FILENO);
+    fflush(stdout);
+    dup2(fileno(printed), STDOUT_FILENO);
+    cl_int error = run(printer, &(float){0});
+    printf(" %.2f", 1.25);
+    fflush(stdout);
+    dup2(terminal, STDOUT_FILENO);
+    setlocale(LC_ALL, "C");
+    char text[16] = "";
+    OK(error | (pread(fileno(printed), text, sizeof text - 1, 0) < 0));
+    OK(close(terminal) | fclose(printed));
+    assert_string_equal(text, "1.25 1,25");
 }
 
 TEST(a_forked_child_can_start_afresh)
@@ -214,6 +250,8 @@ static long resident_kib(void)
 /* Each round is a whole application, and then a hundred launches of a kernel that stays. */
 TEST(memory_stays_flat)
 {
+    if (!live_blocks)
+        skip(); /* a sanitiser keeps what is freed */
     const char *setting = getenv("CRULLER_TEST_ROUNDS");
     long rounds = setting ? atol(setting) : 300, blocks = 0, kib = 0;
     Application app = {third};
@@ -236,6 +274,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_callers_rounding_mode_and_signals_are_left_alone),
+        cmocka_unit_test(the_callers_floating_point_traps_never_fire),
+        cmocka_unit_test(the_callers_locale_changes_nothing_and_is_kept),
         cmocka_unit_test(a_forked_child_can_start_afresh),
         cmocka_unit_test(a_small_stack_is_enough),
         cmocka_unit_test(every_allocation_may_fail),

@@ -4,9 +4,17 @@ if(NOT DEFINED CRULLER_TEST_DEVICES)
     set(CRULLER_TEST_DEVICES cpu skl)
 endif()
 
+set(driver_environment CRULLER_BUILD=${CMAKE_BINARY_DIR})
+if(CRULLER_SANITIZE MATCHES address)
+    # An application that was built without ASan must load its runtime before the driver.
+    execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so
+        OUTPUT_VARIABLE asan OUTPUT_STRIP_TRAILING_WHITESPACE)
+    list(APPEND driver_environment CRULLER_TEST_PRELOAD=${asan})
+endif()
+
 function(add_driver_test name)
     add_test(NAME ${name} COMMAND ${PYTHON} -B -m ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT CRULLER_BUILD=${CMAKE_BINARY_DIR})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${driver_environment}")
 endfunction()
 
 function(add_full_driver_test name)

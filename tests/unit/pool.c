@@ -70,6 +70,9 @@ static void all_workers_come_even_after_a_fork(void **state)
 {
     (void)state;
     pool_run(meet, (atomic_size_t[]){0}, pool_size(), 1);
+#ifdef __SANITIZE_THREAD__
+    skip(); /* it does not support threads after a fork */
+#endif
     pid_t child = fork();
     if (!child) {
         alarm(20);
