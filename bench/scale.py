@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-GROWTH, ALLOWED_GROWTH, RUNS = 10, 15, 3
+GROWTH, ALLOWED_GROWTH = 10, 15
 # Times shorter than this are mostly the start of the process.
 LEAST_SECONDS = 0.005
 
@@ -40,6 +40,45 @@ SHAPES: dict[str, Callable[[int], str]] = {
     "kernels": lambda n: repeat(n, kernel("y += @;", "k@")),
     "table": lambda n: "constant int table[] = {" + repeat(n, "@ * 7 % 1000," * 16) + "};"
     + kernel("y = table[x];"),
+    "floats": lambda n: kernel("float f = x;" + repeat(n, "f = f * 0.5f + @.25f / (f + x);")
+                               + "y = f;"),
+    "longs": lambda n: kernel("ulong u = x;" + repeat(n, "u = u * (2ul * @ + 1) + (u >> 37);")
+                              + "y = u;"),
+    "stores": lambda n: kernel(repeat(n, "p[get_global_id(0) * 7 + @] = x + @;")),
+    "gathers": lambda n: kernel(repeat(n, "y += p[(y + @) & 1023]; p[y ^ x] = @;")),
+    "local": lambda n: kernel("local int t[256]; int i = get_local_id(0);" + repeat(
+        n, "t[i] = y; barrier(CLK_LOCAL_MEM_FENCE); y += t[(i + @) % 256];")),
+    "private": lambda n: kernel("int a[64] = {0};" + repeat(n, "a[(x + @) & 63] += a[@ % 64];")
+                                + "y = a[x & 63];"),
+    "arrays": lambda n: kernel(repeat(n, "{ int a[4] = {x, y, @, 1}; y += a[y & 3]; }")),
+    "atomics": lambda n: kernel(repeat(n, "y += atomic_add(p + @, y);")),
+    "live": lambda n: kernel(repeat(n, "int v@ = p[x + @];") + "p[x] = 0;"
+                             + repeat(n, "y = y * 3 + v@;")),
+    "uniform-ifs": lambda n: kernel(repeat(n, "if (p[@]) y += x; else p[x] = y;")),
+    "nested-ifs": lambda n: kernel(repeat(n // 20, repeat(20, "if (y > p[@]) { y += x;")
+                                          + "} else p[y] = @;" * 20)),
+    "returns": lambda n: kernel(repeat(n, "if (y == @) return; y += p[y];")),
+    "breaks": lambda n: kernel("for (int i = 0; i < x; i++) {" + repeat(
+        n // 2, "if (y == @) break; y += p[y]; if (y < @) continue; x--;") + "}"),
+    "uniform-loops": lambda n: kernel(repeat(n, "for (int i = 0; i < p[@]; i++) y = y * x + i;")),
+    "short-loops": lambda n: kernel(repeat(n // 4, "for (int i = 0; i < 4; i++) y = y * x + @;")),
+    "nested-loops": lambda n: kernel(repeat(
+        n // 5, repeat(5, "for (int i@ = 0; i@ < x; i@++)") + "y += p[i0 + i4 + @];")),
+    "carried": lambda n: kernel(repeat(n, "int v@ = @;") + "while (x-- > 0) {"
+                                + repeat(n, "y = v@ += y;") + "}"),
+    "fall-through": lambda n: kernel("switch (x) {" + repeat(n, "case @: y = y * 3 + @;") + "}"),
+    "uniform-switch": lambda n: kernel(
+        "switch (p[0]) {" + repeat(n, "case @: y = x * @; p[y] = x; break;") + "}"),
+    "interpreter": lambda n: kernel("while (y) switch (p[x++]) {"
+                                    + repeat(n, "case @: y = y * x + @; break;") + "}"),
+    "labels": lambda n: kernel(repeat(n, "l@: y += p[y]; if (y > @) goto l@;")),
+    "calls": lambda n: "int f(global int *p, int x) { int y = 1;"
+    + repeat(40, "y = y * x + p[y + @];") + "return y; }" + kernel(repeat(n, "y += f(p, y);")),
+    "call-chains": lambda n: repeat(n // 50, "int f@_0(int a) { return a; }" + "".join(
+        f"int f@_{d + 1}(int a) {{ return f@_{d}(a * a + {d}) ^ a; }}" for d in range(50)))
+    + kernel(repeat(n // 50, "y = f@_50(x + y);")),
+    "builtins": lambda n: kernel("float f = x;" + repeat(n // 10, "f = sin(f) + exp(f + @);")
+                                 + "y = f;"),
 }
 
 
@@ -67,6 +106,7 @@ def main() -> int:
     parser.add_argument("shapes", nargs="*", help=f"of {', '.join(SHAPES)}; the default is all")
     parser.add_argument("-d", "--devices", default="cpu,skl,dg2", help="a comma list")
     parser.add_argument("-n", "--statements", type=int, default=10000, help="in the larger program")
+    parser.add_argument("-r", "--runs", type=int, default=3, help="of which the fastest counts")
     parser.add_argument("--cruller", default="build/bin/cruller")
     args = parser.parse_args()
     misses = 0
@@ -74,16 +114,16 @@ def main() -> int:
         for device in args.devices.split(","):
             try:
                 small, large = (min(measure(args.cruller, device, SHAPES[shape](count))
-                                    for _ in range(RUNS))
+                                    for _ in range(args.runs))
                                 for count in (args.statements // GROWTH, args.statements))
             except subprocess.CalledProcessError:
                 misses += 1
-                print(f"{shape:10} {device:6} failed", flush=True)
+                print(f"{shape:14} {device:7} failed", flush=True)
                 continue
             time, memory = large[0] / max(small[0], LEAST_SECONDS), large[1] / small[1]
             is_miss = max(time, memory) > ALLOWED_GROWTH
             misses += is_miss
-            print(f"{shape:10} {device:6} {large[0]:6.2f} s {time:5.1f}x  {large[1]:6.0f} MiB "
+            print(f"{shape:14} {device:7} {large[0]:6.2f} s {time:5.1f}x  {large[1]:6.0f} MiB "
                   f"{memory:5.1f}x{'  too steep' if is_miss else ''}", flush=True)
     return 1 if misses else 0
 

@@ -22,11 +22,32 @@ static void lower_effects(IrGen *g, const Expr *e)
     irgen_expr(g, e, ignored);
 }
 
+static bool is_lone_if(const Stmt *stmt)
+{
+    return stmt && stmt->kind == STMT_IF && !stmt->next;
+}
+
+/* The rest of a long chain is not nested: each arm leaves one block. */
+static void lower_flat_chain(IrGen *g, const Stmt *stmt)
+{
+    Value block = ir_block(g->b);
+    for (; is_lone_if(stmt); stmt = stmt->otherwise) {
+        irgen_locate(g, stmt->loc);
+        ir_if(g->b, irgen_condition(g, stmt->expr));
+        irgen_statements(g, stmt->body);
+        ir_exit(g->b, block, NULL, 0);
+        ir_end(g->b, NULL);
+    }
+    irgen_statements(g, stmt);
+    ir_end(g->b, NULL);
+}
+
 /* A chain of `else if` is followed by a loop. */
 static void lower_if(IrGen *g, const Stmt *stmt)
 {
+    enum { MAX_NESTED_ARMS = 16 };
     unsigned open = 0;
-    for (; stmt && stmt->kind == STMT_IF && (!open || !stmt->next); stmt = stmt->otherwise) {
+    for (; !open || (is_lone_if(stmt) && open < MAX_NESTED_ARMS); stmt = stmt->otherwise) {
         irgen_locate(g, stmt->loc);
         Value holds = irgen_condition(g, stmt->expr);
         uint64_t known;
@@ -40,7 +61,7 @@ static void lower_if(IrGen *g, const Stmt *stmt)
         ir_else(g->b);
         open++;
     }
-    irgen_statements(g, stmt);
+    (is_lone_if(stmt) ? lower_flat_chain : irgen_statements)(g, stmt);
     while (open--)
         ir_end(g->b, NULL);
 }

@@ -1,10 +1,13 @@
-/* The builder's values: appending, constant folding and value numbering. One hash table serves all
- * scopes, since an entry whose arm has ended is marked hidden and later overwritten. */
+/* The builder's values: appending, constant folding and value numbering.
+ *
+ * A pure instruction is entered beside its newest operand, which is nearly always in the cache. A
+ * hash table takes those with no operand or no room there. The entries serve all scopes, since one
+ * whose arm has ended is marked hidden and later overwritten. */
 #include "ir/builder_state.h"
 #include "ir/eval.h"
 #include "ir/library.h"
 
-enum { MAX_INSTS = 1 << 22, MAX_FOLD_DEPTH = 12 };
+enum { MAX_INSTS = 1 << 22, MAX_FOLD_DEPTH = 12, FIRST_TABLE_SIZE = 4096 };
 
 static _Noreturn void fail_as_too_large(const Builder *b)
 {
@@ -20,6 +23,7 @@ static void reserve_insts(Builder *b, uint32_t capacity)
         fail_as_too_large(b);
     b->fn->insts = job_realloc(job, b->fn->insts, capacity * sizeof(IrInst));
     b->state->marks = job_realloc(job, b->state->marks, capacity);
+    b->state->users = job_realloc(job, b->state->users, capacity * sizeof(Users));
     b->state->inst_capacity = capacity;
 }
 
@@ -51,7 +55,7 @@ void ir_begin(Builder *b, IrModule *module, IrFunc *fn, const IrEnv *env)
     fn->num_insts = fn->num_extra_args = 0;
     fn->is_raw = false;
     reserve_insts(b, expected + expected / 4);
-    resize_table(b, 2u << log2_u64(expected));
+    resize_table(b, 1u << log2_u64(MIN(expected, FIRST_TABLE_SIZE)));
     builder_append(b, (IrInst){.op = IR_NOP}, NULL, 0);
 }
 
@@ -67,21 +71,27 @@ void ir_finish(Builder *b)
     BuilderState *s = b->state;
     CHECK(job, !s->open.len);
     ir_unreachable(b);
-    void *blocks[] = {s->marks, s->table, s->open.data, s->jumps.data, s->facts.data};
+    void *blocks[] = {s->marks, s->users, s->table, s->open.data, s->jumps.data, s->facts.data};
     for (size_t i = 0; i < COUNT_OF(blocks); i++)
         job_release(job, blocks[i]);
     b->fn->insts = job_realloc(job, b->fn->insts, b->fn->num_insts * sizeof(IrInst));
 }
 
+static inline void make_room(Builder *b)
+{
+    if (UNLIKELY(b->fn->num_insts == b->state->inst_capacity))
+        reserve_insts(b, b->fn->num_insts * 2);
+}
+
 static inline Value append(Builder *b, const IrInst *inst)
 {
     IrFunc *fn = b->fn;
-    if (UNLIKELY(fn->num_insts == b->state->inst_capacity))
-        reserve_insts(b, fn->num_insts * 2);
+    make_room(b);
     Value value = fn->num_insts++;
     fn->insts[value] = *inst;
     fn->insts[value].line = b->line;
     b->state->marks[value] = MARK_NONE;
+    b->state->users[value] = (Users){0};
     return value;
 }
 
@@ -154,7 +164,19 @@ static inline uint32_t hash_inst(const IrInst *inst)
     return (uint32_t)((mixed ^ mixed >> 32) * 0x9e3779b97f4a7c15u >> 32);
 }
 
-/* The entry of an equal instruction, visible or not, or else an empty one. */
+/* These give the entry of an equal instruction, visible or not, or else an empty one. */
+
+static inline Value *find_user(const Builder *b, const IrInst *inst)
+{
+    if (!inst->num_args)
+        return NULL;
+    Users *users = &b->state->users[MAX(MAX(inst->args[0], inst->args[1]), inst->args[2])];
+    for (Value *user = users->first; user < users->first + COUNT_OF(users->first); user++)
+        if (!*user || are_equal(&b->fn->insts[*user], inst))
+            return user;
+    return NULL;
+}
+
 static inline NumberedValue *find_entry(const Builder *b, const IrInst *inst, uint32_t hash)
 {
     const BuilderState *s = b->state;
@@ -173,25 +195,32 @@ static bool ir_is_visible(const Builder *b, Value value)
 
 Value builder_find(const Builder *b, const IrInst *inst)
 {
-    Value found = find_entry(b, inst, hash_inst(inst))->value;
+    const Value *user = find_user(b, inst);
+    Value found = user ? *user : find_entry(b, inst, hash_inst(inst))->value;
     return ir_is_visible(b, found) ? found : NO_VALUE;
+}
+
+static Value *enter_in_table(Builder *b, const IrInst *inst)
+{
+    BuilderState *s = b->state;
+    if (UNLIKELY(s->num_numbered > s->table_size / 2))
+        resize_table(b, s->table_size * 4);
+    uint32_t hash = hash_inst(inst);
+    NumberedValue *entry = find_entry(b, inst, hash);
+    s->num_numbered += !entry->value;
+    entry->hash = hash;
+    return &entry->value;
 }
 
 static Value number(Builder *b, const IrInst *inst)
 {
-    BuilderState *s = b->state;
-    uint32_t hash = hash_inst(inst);
-    NumberedValue *entry = find_entry(b, inst, hash);
-    if (entry->value && ir_is_visible(b, entry->value)) {
-        b->fn->insts[entry->value].flags &= inst->flags;
-        return entry->value;
+    make_room(b); /* before the entry is found, since that moves it */
+    Value *entry = find_user(b, inst) ?: enter_in_table(b, inst);
+    if (*entry && ir_is_visible(b, *entry)) {
+        b->fn->insts[*entry].flags &= inst->flags;
+        return *entry;
     }
-    s->num_numbered += !entry->value;
-    Value value = b->is_reachable ? append(b, inst) : append_before_terminator(b, inst);
-    *entry = (NumberedValue){hash, value};
-    if (UNLIKELY(s->num_numbered > s->table_size / 4 * 3))
-        resize_table(b, s->table_size * 4);
-    return value;
+    return *entry = b->is_reachable ? append(b, inst) : append_before_terminator(b, inst);
 }
 
 static Value evaluate(Builder *b, const IrInst *inst)

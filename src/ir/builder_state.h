@@ -17,6 +17,11 @@ typedef struct NumberedValue {
     Value value;
 } NumberedValue;
 
+/* Of the pure instructions whose newest operand is one value. */
+typedef struct Users {
+    Value first[3];
+} Users;
+
 /* The jumps to one place, newest first. A link is one more than an index of BuilderState.jumps. */
 typedef struct Jump {
     Value at;
@@ -44,6 +49,7 @@ typedef struct Construct {
 struct BuilderState {
     uint32_t inst_capacity, extra_capacity;
     uint8_t *marks; /* a Mark for each instruction */
+    Users *users;   /* for each instruction */
     NumberedValue *table;
     uint32_t table_size, num_numbered;
     VEC(Construct) open;

@@ -42,9 +42,14 @@ static void erase(Builder *b, Value at)
     b->fn->insts[at] = (IrInst){IR_NOP};
 }
 
-static void mark_since(Builder *b, Value opener, Mark mark)
+/* What lies in an inner construct was hidden when that ended. */
+static void hide_since(Builder *b, Value opener)
 {
-    memset(b->state->marks + opener + 1, (int)mark, b->fn->num_insts - opener - 1);
+    const IrInst *insts = b->fn->insts;
+    uint8_t *marks = b->state->marks;
+    for (Value v = b->fn->num_insts - 1; v > opener;
+         v = insts[v].op == IR_END ? insts[v].imm : v - 1)
+        marks[v] = MARK_HIDDEN;
 }
 
 static void assume(Builder *b, Value condition, bool holds, unsigned depth)
@@ -247,7 +252,7 @@ static bool merge_exits(Builder *b, Construct *c, Value branch, Value second)
     erase(b, branch);
     for (Value v = first_exit; v <= second; v++)
         erase(b, v);
-    mark_since(b, branch - 1, MARK_NONE);
+    memset(b->state->marks + branch, MARK_NONE, fn->num_insts - branch);
     c->exits = jump_at(b, older)->older;
     b->is_reachable = true;
     for (uint32_t i = 0; i < count; i++)
@@ -280,7 +285,7 @@ static void end_arm(Builder *b, Construct *c)
 static void append_else(Builder *b, Construct *c)
 {
     forget_facts(b, c);
-    mark_since(b, c->opener, MARK_HIDDEN);
+    hide_since(b, c->opener);
     c->arm = append_bare(b, IR_ELSE, 0);
     b->fn->insts[c->opener].imm = c->arm;
     b->is_reachable = c->was_reachable;
@@ -474,7 +479,7 @@ static void close_construct(Builder *b, Construct *c, Value *results)
         }
     }
     forget_facts(b, c);
-    mark_since(b, c->opener, MARK_HIDDEN);
+    hide_since(b, c->opener);
     append_end(b, c);
     b->is_reachable = true;
     if (!c->exits) {

@@ -9,7 +9,7 @@
 
 /* Exact ranges cost a step for each block that they cross, and merging them one for each range that
  * moves. Once a huge function has used its share, only what is quick is still done. */
-enum { STEPS_PER_INST = 64, QUICK_STEPS = 64 };
+enum { STEPS_PER_INST = 16, FREE_STEPS = 1 << 16, QUICK_STEPS = 64 };
 
 /* Half-open, in half steps: an instruction reads at twice its position, and writes one later. */
 typedef struct Range {
@@ -154,8 +154,8 @@ static Ranges find_ranges(Coalescer *c, Vreg vreg)
         }
     }
     Entry weakest = c->f->vregs.data[vreg].per_lane ? ENTERED_BY_LANES : ENTERED_BY_THREAD;
-    for (int64_t steps = 0; c->work.len; steps++) {
-        if (--c->steps_left < 0 && steps > QUICK_STEPS) {
+    for (int64_t quick_end = c->steps_left - QUICK_STEPS; c->work.len;) {
+        if (--c->steps_left < MIN(quick_end, 0)) {
             c->work.len = c->found.len = 0;
             add_range(c, 2 * interval->start, 2 * interval->end + 2);
             break;
@@ -166,7 +166,7 @@ static Ranges find_ranges(Coalescer *c, Vreg vreg)
             live_out_of(c, vreg, index - 1);
         if (block->label)
             for (uint32_t from = c->first_jump[block->label - 1]; from;
-                 from = c->blocks.data[from].next_jump)
+                 from = c->blocks.data[from].next_jump, c->steps_left--)
                 live_out_of(c, vreg, from);
     }
     return sorted_union(c);
@@ -274,7 +274,7 @@ void regalloc_coalesce(MachFunc *f)
             .intervals = intervals_find(f, wanted),
             .ranges = NEW_UNINIT(f->arena, Ranges, f->vregs.len),
             .leader = NEW_ARRAY(f->arena, Vreg, f->vregs.len),
-            .steps_left = (int64_t)f->insts.len * STEPS_PER_INST,
+            .steps_left = (int64_t)f->insts.len * STEPS_PER_INST + FREE_STEPS,
         };
         find_blocks(&c);
         for (Vreg vreg = 1; vreg < f->vregs.len; vreg++)

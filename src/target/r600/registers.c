@@ -7,6 +7,7 @@
 #include "target/r600/func.h"
 
 enum {
+    FILE_OTHER_SPILLS = FILE_GPR + 1,
     WIDE_WINDOW = 256,
     NARROW_WINDOW = 32,
     FORCED_SPILL_GPRS = 7,
@@ -169,7 +170,7 @@ static Outcome assign(Func *f, unsigned num_gprs)
 static Vreg slot_of(Func *f, Vreg *slots, Vreg vreg)
 {
     if (!slots[vreg]) {
-        slots[vreg] = r600_new_vreg(f, SLOT_X);
+        slots[vreg] = r600_new_vreg(f, f->homes.data[vreg].channel);
         f->mach.vregs.data[slots[vreg]] = (VregInfo){ELEMENT_BYTES, ELEMENT_BYTES, MACH_MEMORY};
     }
     return slots[vreg];
@@ -217,6 +218,25 @@ static void insert_spills(Func *f)
     }
 }
 
+/* A spill keeps its channel, so each channel of the scratch elements is packed by itself. */
+static void place_spills(Func *f)
+{
+    VEC(Vreg) slots = {0};
+    for (Vreg vreg = 1; vreg < f->mach.vregs.len; vreg++)
+        if (f->mach.vregs.data[vreg].file == MACH_MEMORY)
+            VEC_PUSH(f->mach.arena, slots, vreg);
+    R600Kernel *kernel = f->kernel;
+    uint32_t first = kernel->scratch_elements;
+    for (unsigned channel = 0; channel < NUM_CHANNELS; channel++) {
+        VEC_EACH (slot, slots)
+            f->mach.vregs.data[*slot].file =
+                f->homes.data[*slot].fixed_channel == channel ? MACH_MEMORY : FILE_OTHER_SPILLS;
+        uint32_t end = regalloc_memory(&f->mach, first * ELEMENT_BYTES) / ELEMENT_BYTES;
+        kernel->scratch_elements = MAX(kernel->scratch_elements, end);
+    }
+    kernel->spill_elements = kernel->scratch_elements - first;
+}
+
 /* Leaves the code as it was unless it fits. */
 static Outcome attempt(Func *f, uint32_t window, unsigned num_gprs, bool may_spill)
 {
@@ -254,9 +274,5 @@ void r600_allocate(Func *f)
             window /= 2;
         CHECK(f->job, window);
     }
-    R600Kernel *kernel = f->kernel;
-    uint32_t end =
-        regalloc_memory(&f->mach, kernel->scratch_elements * ELEMENT_BYTES) / ELEMENT_BYTES;
-    kernel->spill_elements = end - kernel->scratch_elements;
-    kernel->scratch_elements = end;
+    place_spills(f);
 }
