@@ -95,7 +95,8 @@ cl_int build_load(Build *build, cl_device_id device, Bytes binary)
 {
     Task task = {.device = device, .result = {CL_BUILD_NONE, binary_type(binary)}};
     REQUIRE(task.result.type != CL_PROGRAM_BINARY_TYPE_NONE, CL_INVALID_BINARY);
-    REQUIRE(blob_copy(&task.result.binary, binary.data, binary.size), CL_OUT_OF_HOST_MEMORY);
+    task.result.binary = blob_copy(binary.data, binary.size);
+    REQUIRE(task.result.binary.data, CL_OUT_OF_HOST_MEMORY);
     Status status = load(&task, job_run_on_new_stack);
     if (status && task.result.loader)
         task.result.log = strdup(buffer_text(&task.result.loader->log));
@@ -173,7 +174,8 @@ static void run_task(Job *job, void *context)
         return;
 
     Bytes binary = translate(job, task, &options);
-    if (!blob_copy(&result->binary, binary.data, binary.size))
+    result->binary = blob_copy(binary.data, binary.size);
+    if (!result->binary.data)
         job_out_of_memory(job);
     result->type = binary_type(binary);
     result->hides_arg_info = task->program->origin == FROM_SOURCE && !options.kernel_arg_info;

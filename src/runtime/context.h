@@ -21,7 +21,8 @@ struct _cl_context {
     pthread_cond_t event_finished;
     void *svm_tree; /* a <search.h> tree of the SVM allocations */
     uint32_t num_svm_allocations;
-    cl_mem first_memory; /* the list of its live buffers and images */
+    atomic_bool has_had_large_svm; /* which 32-bit offsets may not cover */
+    cl_mem first_memory;           /* the list of its live buffers and images */
 };
 
 static inline void context_lock(cl_context context)

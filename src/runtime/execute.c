@@ -11,7 +11,8 @@ typedef struct Execution {
     _Alignas(max_align_t) LaunchArg args[];
 } Execution;
 
-/* A simulator or the checker has to be told of all the memory that a kernel may use. */
+/* A simulator or the checker has to be told of all the memory that a kernel may use, and the CPU
+ * device of any that is large. */
 static bool attach_memory(cl_command_queue queue, const KernelInfo *info, Launch *launch)
 {
     if (info->uses_printf) {
@@ -22,8 +23,9 @@ static bool attach_memory(cl_command_queue queue, const KernelInfo *info, Launch
     }
     MemoryRange *shared = NULL;
     const Target *target = queue->device->target;
-    bool is_listed = !(target->is_simulated || target->is_checked) ||
-                     svm_list(queue->object.context, &shared, &launch->num_shared);
+    cl_context context = queue->object.context;
+    bool needs_list = target->is_simulated || target->is_checked || context->has_had_large_svm;
+    bool is_listed = !needs_list || svm_list(context, &shared, &launch->num_shared);
     launch->shared = shared;
     return is_listed;
 }

@@ -34,42 +34,34 @@ static bool has_slices(const Shape *shape)
 
 /* ---- Formats ---- */
 
-static const cl_channel_type channel_types[] = {
-    CL_UNORM_INT8,   CL_UNORM_INT16,   CL_HALF_FLOAT,     CL_FLOAT,
-    CL_SNORM_INT8,   CL_SNORM_INT16,   CL_SIGNED_INT8,    CL_SIGNED_INT16,
-    CL_SIGNED_INT32, CL_UNSIGNED_INT8, CL_UNSIGNED_INT16, CL_UNSIGNED_INT32,
+/* Each order comes in every type that OpenCL allows with it. */
+static const cl_channel_order channel_orders[] = {
+    CL_R, CL_RG,        CL_RGBA,      CL_BGRA, CL_ARGB,  CL_ABGR,  CL_RA,
+    CL_A, CL_LUMINANCE, CL_INTENSITY, CL_RGB,  CL_sRGBA, CL_sBGRA,
 };
 
-/* An order, and how many of the types above it comes in. */
-static const struct {
-    cl_channel_order order;
-    unsigned num_types;
-} channel_orders[] = {
-    {CL_R, 12}, {CL_RG, 12},       {CL_RGBA, 12},     {CL_BGRA, 1},
-    {CL_A, 4},  {CL_LUMINANCE, 4}, {CL_INTENSITY, 4},
-};
-
-enum { MAX_FORMATS = COUNT_OF(channel_orders) * COUNT_OF(channel_types) };
-
-static cl_uint list_formats(cl_context context, cl_image_format formats[MAX_FORMATS])
+static bool is_supported(cl_image_format format)
 {
-    cl_uint count = 0;
-    if (device_list_has(&context->devices, "__opencl_c_images"))
-        for (size_t i = 0; i < COUNT_OF(channel_orders); i++)
-            for (unsigned j = 0; j < channel_orders[i].num_types; j++)
-                formats[count++] = (cl_image_format){channel_orders[i].order, channel_types[j]};
-    return count;
+    for (size_t i = 0; i < COUNT_OF(channel_orders); i++)
+        if (channel_orders[i] == format.image_channel_order)
+            return pixel_size(format.image_channel_order, format.image_channel_data_type);
+    return false;
 }
 
-static cl_int check_format(cl_context context, const cl_image_format *format)
+/* Returns how many there are. It takes an extension for kernels to write sRGB. */
+static cl_uint list_formats(cl_mem_flags flags, cl_uint capacity, cl_image_format *formats)
 {
-    cl_image_format formats[MAX_FORMATS];
-    cl_uint count = list_formats(context, formats);
-    REQUIRE(count, CL_INVALID_OPERATION);
-    while (count--)
-        if (!memcmp(&formats[count], format, sizeof *format))
-            return CL_SUCCESS;
-    return CL_IMAGE_FORMAT_NOT_SUPPORTED;
+    bool may_write = !(flags & CL_MEM_READ_ONLY) || flags & CL_MEM_KERNEL_READ_AND_WRITE;
+    cl_uint count = 0;
+    for (size_t i = 0; i < COUNT_OF(channel_orders); i++) {
+        cl_channel_order order = channel_orders[i];
+        if (may_write && (order == CL_sRGBA || order == CL_sBGRA))
+            continue;
+        for (cl_channel_type type = CL_SNORM_INT8; type <= CL_UNORM_INT_101010_2; type++)
+            if (pixel_size(order, type) && count++ < capacity)
+                formats[count - 1] = (cl_image_format){order, type};
+    }
+    return count;
 }
 
 cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags, cl_mem_object_type type,
@@ -78,13 +70,11 @@ cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags, cl_mem
     TRY(object_check(context, OBJECT_CONTEXT, NULL));
     TRY(memory_check_flags(flags & ~(cl_mem_flags)CL_MEM_KERNEL_READ_AND_WRITE));
     REQUIRE(find_shape(type) && (capacity || !formats), CL_INVALID_VALUE);
-    cl_image_format all[MAX_FORMATS];
-    cl_uint count = list_formats(context, all);
-    if (flags & CL_MEM_KERNEL_READ_AND_WRITE &&
-        !device_list_has(&context->devices, "__opencl_c_read_write_images"))
-        count = 0;
-    if (formats)
-        memcpy(formats, all, MIN(count, capacity) * sizeof *formats);
+    const char *feature =
+        flags & CL_MEM_KERNEL_READ_AND_WRITE ? "__opencl_c_read_write_images" : "__opencl_c_images";
+    cl_uint count = device_list_has(&context->devices, feature)
+                        ? list_formats(flags, formats ? capacity : 0, formats)
+                        : 0;
     if (count_ret)
         *count_ret = count;
     return CL_SUCCESS;
@@ -219,6 +209,7 @@ static cl_int check_new_image(NewImage *image, const cl_image_format *format,
 {
     cl_context context = image->source.context;
     TRY(object_check(context, OBJECT_CONTEXT, NULL));
+    REQUIRE(device_list_has(&context->devices, "__opencl_c_images"), CL_INVALID_OPERATION);
     size_t pixel =
         format ? pixel_size(format->image_channel_order, format->image_channel_data_type) : 0;
     REQUIRE(pixel, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR);
@@ -231,7 +222,7 @@ static cl_int check_new_image(NewImage *image, const cl_image_format *format,
     image->view.channel_order = format->image_channel_order;
     image->view.channel_type = format->image_channel_data_type;
     TRY(lay_out(image, desc, pixel));
-    return check_format(context, format);
+    return is_supported(*format) ? CL_SUCCESS : CL_IMAGE_FORMAT_NOT_SUPPORTED;
 }
 
 cl_mem clCreateImageWithProperties(cl_context context, const cl_mem_properties *properties,

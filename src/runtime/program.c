@@ -3,14 +3,12 @@
 
 #include "runtime/specialise.h"
 
-bool blob_copy(Blob *blob, const void *data, size_t size)
+Blob blob_copy(const void *data, size_t size)
 {
-    *blob = (Blob){malloc(size + 1)};
-    if (!blob->data)
-        return false;
-    *(char *)mempcpy(blob->data, data, size) = 0;
-    blob->size = size;
-    return true;
+    char *copy = malloc(size + 1);
+    if (copy)
+        *(char *)mempcpy(copy, data, size) = 0;
+    return (Blob){copy, copy ? size : 0};
 }
 
 static void destroy_program(void *object)
@@ -35,14 +33,19 @@ cl_program program_new(cl_context context, const DeviceList *devices, ProgramOri
     return program;
 }
 
-/* Takes over the input, which is empty if memory ran out. */
-static cl_program new_with_input(cl_context context, ProgramOrigin origin, Blob input)
+/* Takes over the input, which is empty if memory ran out, and the copy of it that IL has. */
+static cl_program new_with_input(cl_context context, Blob input, Blob il)
 {
-    cl_program program = input.data ? program_new(context, &context->devices, origin) : NULL;
-    if (program)
-        program->input = input;
-    else
+    cl_program program =
+        input.data ? program_new(context, &context->devices, il.data ? FROM_IL : FROM_SOURCE)
+                   : NULL;
+    if (!program) {
         free(input.data);
+        free(il.data);
+        return NULL;
+    }
+    program->input = input;
+    program->specialised_il = il;
     return program;
 }
 
@@ -83,7 +86,7 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
                                      const size_t *lengths, cl_int *errcode_ret)
 {
     return CREATE(errcode_ret, check_sources(context, count, strings),
-                  new_with_input(context, FROM_SOURCE, join_sources(count, strings, lengths)));
+                  new_with_input(context, join_sources(count, strings, lengths), (Blob){0}));
 }
 
 static cl_int copy_il(cl_context context, const void *il, size_t length, Blob *copy)
@@ -91,8 +94,9 @@ static cl_int copy_il(cl_context context, const void *il, size_t length, Blob *c
     TRY(object_check(context, OBJECT_CONTEXT, NULL));
     REQUIRE(device_list_has(&context->devices, "cl_khr_il_program"), CL_INVALID_OPERATION);
     REQUIRE(il && length, CL_INVALID_VALUE);
-    REQUIRE(blob_copy(copy, il, length), CL_OUT_OF_HOST_MEMORY);
-    if (il_is_well_formed(copy->data, length))
+    *copy = blob_copy(il, length);
+    REQUIRE(copy->data, CL_OUT_OF_HOST_MEMORY);
+    if (il_prepare(copy->data, length))
         return CL_SUCCESS;
     free(copy->data);
     return CL_INVALID_VALUE;
@@ -103,7 +107,7 @@ cl_program clCreateProgramWithIL(cl_context context, const void *il, size_t leng
 {
     Blob copy;
     return CREATE(errcode_ret, copy_il(context, il, length, &copy),
-                  new_with_input(context, FROM_IL, copy));
+                  new_with_input(context, blob_copy(il, length), copy));
 }
 
 cl_int clSetProgramSpecializationConstant(cl_program program, cl_uint id, size_t size,
@@ -113,10 +117,8 @@ cl_int clSetProgramSpecializationConstant(cl_program program, cl_uint id, size_t
     REQUIRE(device_list_has(&program->devices, "cl_khr_il_program"), CL_INVALID_OPERATION);
     REQUIRE(program->origin == FROM_IL, CL_INVALID_PROGRAM);
     context_lock(program->object.context);
-    Blob *il = &program->specialised_il;
-    cl_int error = il->data || blob_copy(il, program->input.data, program->input.size)
-                       ? il_specialise(il->data, il->size, id, value, size)
-                       : CL_OUT_OF_HOST_MEMORY;
+    Blob il = program->specialised_il;
+    cl_int error = il_specialise(il.data, il.size, id, value, size);
     context_unlock(program->object.context);
     return error;
 }

@@ -28,14 +28,14 @@ struct _cl_program {
     Blob input; /* the source or the IL, followed by a 0 byte */
 
     /* Under the context's lock. The builds do not change while there are kernels. */
-    Blob specialised_il; /* empty until a constant is set */
+    Blob specialised_il; /* the IL that builds read */
     bool is_building;
     cl_uint num_kernels;
     Build builds[]; /* for each device */
 };
 
-/* These return false or NULL if memory runs out. */
-bool blob_copy(Blob *blob, const void *data, size_t size);
+/* These give NULL if memory runs out. */
+Blob blob_copy(const void *data, size_t size);
 cl_program program_new(cl_context context, const DeviceList *devices, ProgramOrigin origin);
 
 /* Under the lock. The executable of the first device that has one, or NULL. */

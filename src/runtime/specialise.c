@@ -19,15 +19,18 @@ static SpvOp opcode_of(const uint32_t *inst)
     return *inst & SpvOpCodeMask;
 }
 
-bool il_is_well_formed(const void *module, size_t module_size)
+bool il_prepare(void *module, size_t module_size)
 {
-    const uint32_t *words = module;
+    uint32_t *words = module;
     size_t count = module_size / 4, at = HEADER_WORDS;
-    if (module_size % 4 || count <= HEADER_WORDS || words[0] != SpvMagicNumber)
+    if (module_size % 4 || count <= HEADER_WORDS)
         return false;
+    if (words[0] != SpvMagicNumber)
+        for (size_t i = 0; i < count; i++)
+            words[i] = __builtin_bswap32(words[i]);
     while (at < count && length_of(words + at))
         at += length_of(words + at);
-    return at == count;
+    return words[0] == SpvMagicNumber && at == count;
 }
 
 /* The first instruction with an opcode from `low` to `high` whose word at `position` is `id`. */

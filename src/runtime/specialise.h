@@ -4,7 +4,7 @@
 
 #include "runtime/api.h"
 
-/* Checks only the header and the lengths of the instructions. */
-bool il_is_well_formed(const void *module, size_t module_size);
-/* The module is well formed. */
+/* Puts the module in the host's byte order, and checks its header and its instructions' lengths. */
+bool il_prepare(void *module, size_t module_size);
+/* The module is prepared. */
 cl_int il_specialise(void *module, size_t module_size, cl_uint id, const void *value, size_t size);

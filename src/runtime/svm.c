@@ -6,6 +6,8 @@
 
 #include "runtime/transfer.h"
 
+enum { LARGE_BYTES = 1 << 30 };
+
 typedef struct SvmAllocation {
     MemoryRange range; /* first, so that a range can be a key */
     void *allocation;
@@ -87,6 +89,8 @@ void *clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uin
     context_lock(context);
     bool is_recorded = data && tsearch(svm, &context->svm_tree, compare_ranges);
     context->num_svm_allocations += is_recorded;
+    if (size > LARGE_BYTES)
+        context->has_had_large_svm = true;
     context_unlock(context);
     if (is_recorded)
         return data;

@@ -140,7 +140,8 @@ static cl_int find_beside_image(const Place *place, cl_mem image, const size_t *
         return image_box(other, place->origin, region, box, extent);
     }
     if (place->kind == IN_BUFFER) {
-        REQUIRE(image->parent != other, CL_INVALID_MEM_OBJECT);
+        REQUIRE(image->parent != other || image->type != CL_MEM_OBJECT_IMAGE1D_BUFFER,
+                CL_INVALID_MEM_OBJECT);
         return find_bytes(place, extent, box);
     }
     *box = (Box){(char *)place->handle, place->row_pitch, place->slice_pitch};

@@ -129,7 +129,7 @@ TEST(images_check_their_arguments)
     EXPECT(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, clCreateImage, context, 0,
            &(cl_image_format){CL_BGRA, CL_FLOAT}, &desc, NULL);
     EXPECT(CL_IMAGE_FORMAT_NOT_SUPPORTED, clCreateImage, context, 0,
-           &(cl_image_format){CL_RGB, CL_UNORM_SHORT_565}, &desc, NULL);
+           &(cl_image_format){CL_DEPTH, CL_FLOAT}, &desc, NULL);
     cl_mem image = MAKE(clCreateImage, context, 0, &format, &desc, NULL);
     assert_int_equal(clEnqueueCopyImage(queue, image, image, SIZES(0, 0, 0), SIZES(1, 1, 0),
                                         SIZES(2, 2, 1), NO_EVENTS),
@@ -140,6 +140,45 @@ TEST(images_check_their_arguments)
     assert_int_equal(clEnqueueCopyBuffer(queue, image, image, 0, 8, 4, NO_EVENTS),
                      CL_INVALID_MEM_OBJECT);
     OK(clReleaseMemObject(image));
+}
+
+/* An image's colour passes through the host's packing and the device's unpacking. */
+TEST(kernels_read_every_listed_format)
+{
+    cl_image_format formats[128];
+    cl_uint count, writable;
+    OK(clGetSupportedImageFormats(context, CL_MEM_READ_ONLY, CL_MEM_OBJECT_IMAGE2D, 128, formats,
+                                  &count));
+    OK(clGetSupportedImageFormats(context, CL_MEM_WRITE_ONLY, CL_MEM_OBJECT_IMAGE2D, 0, NULL,
+                                  &writable));
+    assert_int_equal(count, writable + 2);
+    cl_kernel kernel =
+        new_kernel(context,
+                   "kernel void k(read_only image2d_t i, global int *p) {"
+                   "    int type = get_image_channel_data_type(i);"
+                   "    int2 at = (int2)(2, 1);"
+                   "    float4 c = type < CLK_SIGNED_INT8 || type > CLK_UNSIGNED_INT32 ? 4 * "
+                   "read_imagef(i, at)"
+                   "             : type < CLK_UNSIGNED_INT8 ? convert_float4(read_imagei(i, at))"
+                   "                                        : convert_float4(read_imageui(i, at));"
+                   "    *p = rint(get_image_channel_order(i) == CLK_A ? c.w - 2 : c.x);"
+                   "}",
+                   NULL);
+    cl_mem result = new_buffer(4, NULL);
+    for (cl_uint i = 0; i < count; i++) {
+        cl_channel_type type = formats[i].image_channel_data_type;
+        bool is_integer = type >= CL_SIGNED_INT8 && type <= CL_UNSIGNED_INT32;
+        const void *color =
+            is_integer ? (void *)(cl_int[]){1, 2, 0, 3} : (float[]){.25f, .5f, 0, .75f};
+        cl_mem image = MAKE(clCreateImage, context, CL_MEM_READ_ONLY, &formats[i],
+                            &(cl_image_desc){CL_MEM_OBJECT_IMAGE2D, 3, 2}, NULL);
+        OK(clEnqueueFillImage(queue, image, color, SIZES(0, 0, 0), SIZES(3, 2, 1), NO_EVENTS));
+        OK(clSetKernelArg(kernel, 0, sizeof image, &image) |
+           clSetKernelArg(kernel, 1, sizeof result, &result));
+        OK(launch(queue, kernel, 1, NULL) | clReleaseMemObject(image));
+        assert_int_equal(read_int(queue, result, 0), 1);
+    }
+    OK(clReleaseMemObject(result) | clReleaseKernel(kernel));
 }
 
 static void note_destruction(cl_mem memory, void *user_data)
@@ -168,13 +207,70 @@ TEST(kernels_follow_pointers_in_shared_memory)
     OK(clEnqueueSVMMemcpy(queue, true, table + 1, &third, sizeof third, NO_EVENTS));
     cl_kernel kernel =
         new_kernel(context, "kernel void k(global ulong *p) { *(global int *)*p = 9; }", NULL);
-    assert_int_equal(clSetKernelArgSVMPointer(kernel, 0, &result), CL_INVALID_ARG_VALUE);
     OK(clSetKernelArgSVMPointer(kernel, 0, table + 1));
     OK(clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, sizeof target, &target));
     OK(launch(queue, kernel, 1, NULL));
     OK(clEnqueueSVMMemcpy(queue, true, &result, third, sizeof result, NO_EVENTS));
     assert_int_equal(result, 9);
     OK(clEnqueueSVMFree(queue, 2, (void *[]){table, target}, NULL, NULL, NO_EVENTS));
+    OK(clReleaseKernel(kernel));
+}
+
+TEST(shared_memory_checks_its_arguments)
+{
+    assert_null(clSVMAlloc(context, 0, 0, 0));
+    assert_null(clSVMAlloc(context, 0, 64, 3));
+    assert_null(clSVMAlloc(context, CL_MEM_SVM_FINE_GRAIN_BUFFER, 64, 0));
+    char *shared = clSVMAlloc(context, 0, 64, 0), unshared[4];
+    cl_kernel kernel =
+        new_kernel(context, "kernel void k(global int *p, local int *q, long n) {}", NULL);
+    assert_int_equal(clSetKernelArgSVMPointer(kernel, 0, unshared), CL_INVALID_ARG_VALUE);
+    assert_int_equal(clSetKernelArgSVMPointer(kernel, 0, shared + 65), CL_INVALID_ARG_VALUE);
+    assert_int_equal(clSetKernelArgSVMPointer(kernel, 1, shared), CL_INVALID_ARG_VALUE);
+    assert_int_equal(clSetKernelArgSVMPointer(kernel, 2, shared), CL_INVALID_ARG_VALUE);
+    assert_int_equal(clSetKernelArgSVMPointer(kernel, 3, shared), CL_INVALID_ARG_INDEX);
+    OK(clSetKernelArg(kernel, 1, 4, NULL) | clSetKernelArg(kernel, 2, 8, &(cl_long){0}));
+    assert_int_equal(launch(queue, kernel, 1, NULL), CL_INVALID_KERNEL_ARGS);
+    OK(clSetKernelArgSVMPointer(kernel, 0, NULL) |
+       clSetKernelArgSVMPointer(kernel, 0, shared + 64));
+    assert_int_equal(clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM,
+                                         sizeof(cl_bool), &(cl_bool){CL_TRUE}),
+                     CL_INVALID_OPERATION);
+
+    EXPECT(CL_INVALID_BUFFER_SIZE, clCreateBuffer, context, CL_MEM_USE_HOST_PTR, 65, shared);
+    assert_int_equal(clEnqueueSVMMemcpy(queue, true, shared, shared + 4, 8, NO_EVENTS),
+                     CL_MEM_COPY_OVERLAP);
+    assert_int_equal(clEnqueueSVMMemFill(queue, shared + 2, unshared, 4, 8, NO_EVENTS),
+                     CL_INVALID_VALUE);
+    assert_int_equal(
+        clEnqueueSVMMigrateMem(queue, 1, (const void *[]){shared + 8}, SIZES(57), 0, NO_EVENTS),
+        CL_INVALID_VALUE);
+    clSVMFree(context, shared);
+    assert_int_equal(clSetKernelArgSVMPointer(kernel, 0, shared), CL_INVALID_ARG_VALUE);
+    OK(clReleaseKernel(kernel));
+}
+
+/* No argument shows that offsets need more than 32 bits. Only a few pages are touched. */
+TEST(a_stored_pointer_reaches_all_of_a_large_allocation)
+{
+    const size_t count = 600u << 20;
+    cl_int *large = clSVMAlloc(context, 0, count * sizeof *large, 0);
+    if (!large)
+        skip();
+    cl_int **table = clSVMAlloc(context, 0, sizeof *table, 0), result;
+    OK(clEnqueueSVMMemcpy(queue, true, table, &large, sizeof large, NO_EVENTS));
+    cl_kernel kernel = new_kernel(context,
+                                  "kernel void k(global int *global *p) {"
+                                  "    int i = get_global_id(0);"
+                                  "    (*p)[i * (37 << 20)] = i;"
+                                  "}",
+                                  "-cl-std=CL3.0");
+    OK(clSetKernelArgSVMPointer(kernel, 0, table));
+    OK(clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, sizeof large, &large));
+    OK(launch(queue, kernel, 16, NULL));
+    OK(clEnqueueSVMMemcpy(queue, true, &result, large + 15 * (37 << 20), sizeof result, NO_EVENTS));
+    assert_int_equal(result, 15);
+    OK(clEnqueueSVMFree(queue, 2, (void *[]){table, large}, NULL, NULL, NO_EVENTS));
     OK(clReleaseKernel(kernel));
 }
 
@@ -188,8 +284,11 @@ int main(void)
         cmocka_unit_test(layers_of_a_1d_array_step_by_the_slice_pitch),
         cmocka_unit_test(a_kernel_sees_a_buffer_through_an_image),
         cmocka_unit_test(images_check_their_arguments),
+        cmocka_unit_test(kernels_read_every_listed_format),
         cmocka_unit_test(destructors_run_newest_first),
         cmocka_unit_test(kernels_follow_pointers_in_shared_memory),
+        cmocka_unit_test(shared_memory_checks_its_arguments),
+        cmocka_unit_test(a_stored_pointer_reaches_all_of_a_large_allocation),
     };
     return cmocka_run_group_tests(tests, open_device, close_device);
 }

@@ -107,7 +107,7 @@ TEST(arguments_are_checked_and_captured_at_enqueue)
 #define INST(op, ...) (1 + sizeof((uint32_t[]){__VA_ARGS__}) / 4) << 16 | SpvOp##op, __VA_ARGS__
 
 /* kernel void k(global int *p) { *p = doubles ? number + number : number; } */
-static cl_program new_specialisable_program(void)
+static cl_program new_specialisable_program(bool is_big_endian)
 {
     enum {
         K = 1,
@@ -125,7 +125,7 @@ static cl_program new_specialisable_program(void)
         END
     };
     // clang-format off
-    const uint32_t module[] = {
+    uint32_t module[] = {
         SpvMagicNumber, 0x10000, 0, END, 0,
         INST(Capability, SpvCapabilityAddresses),
         INST(Capability, SpvCapabilityKernel),
@@ -150,6 +150,8 @@ static cl_program new_specialisable_program(void)
         1 << 16 | SpvOpFunctionEnd,
     };
     // clang-format on
+    for (size_t i = 0; is_big_endian && i < sizeof module / sizeof *module; i++)
+        module[i] = __builtin_bswap32(module[i]);
     return MAKE(clCreateProgramWithIL, context, module, sizeof module);
 }
 
@@ -167,7 +169,7 @@ static cl_int build_and_run(cl_program program)
 
 TEST(specialisation_constants_apply_to_later_builds)
 {
-    cl_program program = new_specialisable_program();
+    cl_program program = new_specialisable_program(false);
     assert_int_equal(build_and_run(program), 3);
     OK(clSetProgramSpecializationConstant(program, 100, 4, &(cl_int){-20}));
     assert_int_equal(build_and_run(program), -20);
@@ -177,6 +179,17 @@ TEST(specialisation_constants_apply_to_later_builds)
     assert_int_equal(clSetProgramSpecializationConstant(program, 100, 8, &(cl_long){1}),
                      CL_INVALID_VALUE);
     assert_int_equal(build_and_run(program), -40);
+    OK(clReleaseProgram(program));
+}
+
+TEST(a_module_may_have_either_byte_order)
+{
+    cl_program program = new_specialisable_program(true);
+    OK(clSetProgramSpecializationConstant(program, 100, 4, &(cl_int){258}));
+    assert_int_equal(build_and_run(program), 258);
+    uint32_t given[256];
+    OK(clGetProgramInfo(program, CL_PROGRAM_IL, sizeof given, given, NULL));
+    assert_int_equal(given[0], __builtin_bswap32(SpvMagicNumber));
     OK(clReleaseProgram(program));
 }
 
@@ -325,6 +338,7 @@ int main(void)
         cmocka_unit_test(objects_and_libraries_link_after_being_stored),
         cmocka_unit_test(arguments_are_checked_and_captured_at_enqueue),
         cmocka_unit_test(specialisation_constants_apply_to_later_builds),
+        cmocka_unit_test(a_module_may_have_either_byte_order),
         cmocka_unit_test(the_host_and_the_kernel_agree_on_sub_groups),
         cmocka_unit_test(a_kernel_chooses_the_size_of_its_sub_groups),
         cmocka_unit_test(the_platform_lists_what_its_only_device_has),

@@ -20,8 +20,8 @@ static void constants_take_values_of_their_own_size(void **state)
     (void)state;
     uint32_t module[] = MODULE(1, 2, 3, False), expected[] = MODULE(0xffff, 5, 6, True);
     uint64_t wide = 6ull << 32 | 5;
-    assert_true(il_is_well_formed(module, sizeof module));
-    assert_false(il_is_well_formed(module, sizeof module - 4));
+    assert_true(il_prepare(module, sizeof module));
+    assert_false(il_prepare(module, sizeof module - 4));
     assert_int_equal(il_specialise(module, sizeof module, 1, &wide, 8), CL_INVALID_SPEC_ID);
     assert_int_equal(il_specialise(module, sizeof module, 7, &wide, 4), CL_INVALID_VALUE);
     assert_int_equal(il_specialise(module, sizeof module, 7, &(int16_t){-1}, 2), CL_SUCCESS);
