@@ -28,13 +28,13 @@ BUILTIN float atomic_xchg(volatile float *p, float x)
 ROUTINE void __release(memory_order order)
 {
     if (order != memory_order_relaxed && order != memory_order_acquire)
-        __ir_fence(IR_FENCE_LOCAL | IR_FENCE_GLOBAL);
+        __ir_fence(IR_FENCE_BESIDE_ATOMIC);
 }
 
 ROUTINE void __acquire(memory_order order)
 {
     if (order != memory_order_relaxed && order != memory_order_release)
-        __ir_fence(IR_FENCE_LOCAL | IR_FENCE_GLOBAL);
+        __ir_fence(IR_FENCE_BESIDE_ATOMIC);
 }
 
 #define LIST(...) __VA_ARGS__

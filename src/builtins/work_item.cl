@@ -71,6 +71,14 @@ BUILTIN void mem_fence(cl_mem_fence_flags flags)
     }
 }
 
+HELPER void weak_fence(cl_mem_fence_flags flags)
+{
+#define WEAK_FENCE(bits) __ir_fence(bits | IR_FENCE_WEAK)
+    if (flags) {
+        WITH_FENCE_FLAGS(WEAK_FENCE, flags);
+    }
+}
+
 #define SYNONYM(name, meaning, ...) \
     BUILTIN void name(__VA_ARGS__)  \
     {                               \
@@ -79,17 +87,19 @@ BUILTIN void mem_fence(cl_mem_fence_flags flags)
 
 SYNONYM(work_group_barrier, barrier, cl_mem_fence_flags flags)
 SYNONYM(work_group_barrier, barrier, cl_mem_fence_flags flags, memory_scope scope)
-SYNONYM(read_mem_fence, mem_fence, cl_mem_fence_flags flags)
+SYNONYM(read_mem_fence, weak_fence, cl_mem_fence_flags flags)
 SYNONYM(write_mem_fence, mem_fence, cl_mem_fence_flags flags)
 /* The lanes of a sub-group already run in step. */
-SYNONYM(sub_group_barrier, mem_fence, cl_mem_fence_flags flags)
-SYNONYM(sub_group_barrier, mem_fence, cl_mem_fence_flags flags, memory_scope scope)
+SYNONYM(sub_group_barrier, weak_fence, cl_mem_fence_flags flags)
+SYNONYM(sub_group_barrier, weak_fence, cl_mem_fence_flags flags, memory_scope scope)
 
 BUILTIN void atomic_work_item_fence(cl_mem_fence_flags flags, memory_order order,
                                     memory_scope scope)
 {
-    if (order != memory_order_relaxed)
+    if (order == memory_order_seq_cst)
         mem_fence(flags);
+    else if (order != memory_order_relaxed)
+        weak_fence(flags);
 }
 
 BUILTIN cl_mem_fence_flags get_fence(const void *pointer)

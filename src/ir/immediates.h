@@ -2,7 +2,14 @@
  * and OpenCL C. */
 #pragma once
 
-enum { IR_FENCE_LOCAL = 1, IR_FENCE_GLOBAL = 2, IR_FENCE_IMAGE = 4 };
+enum {
+    IR_FENCE_LOCAL = 1,
+    IR_FENCE_GLOBAL = 2,
+    IR_FENCE_IMAGE = 4,
+    /* A later load may still pass an earlier plain store, as other work-groups see them. */
+    IR_FENCE_WEAK = 8,
+    IR_FENCE_BESIDE_ATOMIC = IR_FENCE_LOCAL | IR_FENCE_GLOBAL | IR_FENCE_WEAK,
+};
 
 typedef enum IrAtomic {
     ATOMIC_ADD,

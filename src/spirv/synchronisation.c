@@ -37,7 +37,7 @@ static void translate_barrier(Reader *r, const Inst *inst)
 {
     uint32_t bits = fence_bits(semantics_at(r, inst, 2));
     if (is_for_sub_group(r, inst))
-        fence(r, bits);
+        fence(r, bits ? bits | IR_FENCE_WEAK : 0);
     else
         ir_leaf(r->b, IR_BARRIER, IR_VOID, bits);
 }
@@ -84,9 +84,9 @@ static Value translate_atomic(Reader *r, const Inst *inst, const Atomic *atomic)
         args[i] = ir_convert(b, IR_BITCAST, bits,
                              *spirv_operand_like(r, inst, atomic->operand + i - 1, type));
     uint64_t semantics = semantics_at(r, inst, 2);
-    fence(r, semantics & RELEASES ? IR_FENCE_LOCAL | IR_FENCE_GLOBAL : 0);
+    fence(r, semantics & RELEASES ? IR_FENCE_BESIDE_ATOMIC : 0);
     Value old = ir_emit(b, (IrInst){IR_ATOMIC, (uint8_t)bits, atomic->op}, args, count);
-    fence(r, semantics & ACQUIRES ? IR_FENCE_LOCAL | IR_FENCE_GLOBAL : 0);
+    fence(r, semantics & ACQUIRES ? IR_FENCE_BESIDE_ATOMIC : 0);
     return inst->op == SpvOpAtomicFlagTestAndSet ? ir_binary_imm(b, IR_INE, old, 0)
                                                  : ir_convert(b, IR_BITCAST, type->ir, old);
 }

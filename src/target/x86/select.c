@@ -139,7 +139,7 @@ static void select_inst(Walk *w, Value v)
     case IR_RETURN:
     case IR_UNREACHABLE: jump(s, END_LABEL, 0); break;
     case IR_FENCE:
-        if (inst->imm & IR_FENCE_GLOBAL)
+        if (inst->imm & IR_FENCE_GLOBAL && !(inst->imm & IR_FENCE_WEAK))
             x86_emit(s, (Emit){X86_MFENCE});
         break;
     default: (ir_has(inst, OP_READS | OP_WRITES) ? x86_select_memory : select_value)(s, v); break;
