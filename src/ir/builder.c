@@ -421,8 +421,8 @@ void ir_store(Builder *b, Value address, const Value *values, uint32_t access, u
 void ir_call(Builder *b, uint32_t func, const Value *args, Value *results)
 {
     const IrFunc *callee = b->module->funcs.data[func];
-    ir_emit_tuple(b, (IrInst){IR_CALL, .imm = func}, args, callee->num_params, callee->num_results,
-                  results);
+    IrInst head = {IR_CALL, .flags = callee->only_computes ? IR_ONLY_COMPUTES : 0, .imm = func};
+    ir_emit_tuple(b, head, args, callee->num_params, callee->num_results, results);
 }
 
 void ir_set(Builder *b, uint32_t var, Value value)

@@ -24,7 +24,7 @@
 
 typedef uint32_t Value;
 enum { NO_VALUE = 0 }; /* instruction 0 is a NOP, and others may be */
-enum { IR_MAX_COMPONENTS = 16 };
+enum { IR_MAX_COMPONENTS = 16, IR_MAX_CALL_DEPTH = 256 };
 
 typedef enum IrType {
     IR_VOID,
@@ -97,9 +97,10 @@ enum {
     IR_APPROXIMATE = 8, /* may be reassociated, or computed through a reciprocal */
     IR_LOOSE = 16,      /* f32 FDIV within 2.5 ulp, FSQRT within 3 */
 
-    IR_VOLATILE = 1,   /* LOAD, STORE, COPY, FILL */
-    IR_NO_PADDING = 2, /* COPY, only for the checker: every byte is a member's */
-    IR_SIGNED = 1,     /* integer texels */
+    IR_VOLATILE = 1,      /* LOAD, STORE, COPY, FILL */
+    IR_NO_PADDING = 2,    /* COPY, only for the checker: every byte is a member's */
+    IR_ONLY_COMPUTES = 1, /* CALL: of a function that has IrFunc.only_computes */
+    IR_SIGNED = 1,        /* integer texels */
 
     /* LOOP: 0 leaves it to the optimiser, and other numbers are the count of `#pragma unroll`. */
     IR_UNROLL_NEVER = 1,
@@ -143,7 +144,8 @@ typedef struct IrFunc {
     VEC(IrSlot) slots;
     uint32_t num_vars, num_labels; /* a variable keeps one type */
     bool is_raw;
-    bool is_exported; /* visible to other modules when linking */
+    bool only_computes; /* its results depend on its arguments alone, and it changes nothing */
+    bool is_exported;   /* visible to other modules when linking */
     IrInlining inlining;
     uint32_t builtin;   /* one more than its index in the library, if it came from there */
     KernelInfo *kernel; /* NULL unless it is one */
@@ -206,6 +208,14 @@ static inline Value *ir_mutable_args(IrFunc *fn, IrInst *inst)
 static inline bool ir_has(const IrInst *inst, unsigned properties)
 {
     return ir_ops[inst->op].properties & properties;
+}
+
+static inline bool ir_has_op(const IrFunc *fn, IrOp op)
+{
+    for (Value v = 1; v < fn->num_insts; v++)
+        if (fn->insts[v].op == op)
+            return true;
+    return false;
 }
 
 static inline IrType ir_type_of(const IrFunc *fn, Value value)

@@ -4,12 +4,14 @@
  *
  * An irreducible loop is a *region*, one node of that tree. Each lane holds the number of its next
  * block, and the blocks run in order, each under a test of that number. Inner loops keep a LOOP of
- * their own, so that lanes wait at its END and reach a later barrier together.
+ * their own, so that lanes wait at its END and reach a later barrier together. No order can
+ * promise that for a barrier in the region itself, so lanes go round until all have come to one.
  *
  * Values that cross blocks, and phis, become variables. */
 #include "ir/structure.h"
 
 #include "ir/cfg.h"
+#include "ir/library.h"
 #include "ir/rewrite.h"
 
 typedef struct Node {
@@ -17,10 +19,13 @@ typedef struct Node {
     uint32_t region_size; /* 0 unless it leads a region */
     uint32_t dominator;
     bool follows_end;
+    bool awaits_all; /* it is in a region, and has a barrier */
     uint32_t last_follower,
         earlier_follower; /* the blocks whose BLOCKs open here; 0 ends the list */
     Value exit_label, loop_label;
 } Node;
+
+enum { BARRIER_UNKNOWN, BARRIER_NONE, BARRIER_SOME };
 
 typedef enum TaskKind { TASK_NODE, TASK_EDGE, TASK_ELSE, TASK_END } TaskKind;
 
@@ -37,6 +42,7 @@ typedef struct Structuriser {
     uint32_t *var_of;        /* one more than the variable of a value that crosses blocks */
     uint32_t *first_phi_var; /* for a LOOP or END */
     uint32_t next_block_var;
+    uint8_t *callee_barriers; /* by function */
     VEC(Task) tasks;
 } Structuriser;
 
@@ -192,7 +198,28 @@ static Value open_loop(Structuriser *s, uint32_t header)
     return s->nodes[header].loop_label = ir_loop(&s->w.b, unroll, NULL, 0, NULL);
 }
 
-static void emit_region(Structuriser *s, uint32_t leader)
+/* `repeat` is the loop that the lanes then continue, if any. */
+static void emit_if_next(Structuriser *s, uint32_t index, Value repeat)
+{
+    Builder *b = &s->w.b;
+    const BasicBlock *block = &s->cfg.blocks[index];
+    open_if_next(s, index);
+    emit_code(s, block);
+    if (block->num_successors == 2) {
+        ir_if(b, rewrite_arg(&s->w.r, block->last, 0));
+        emit_edge(s, index, block->successors[0]);
+        ir_else(b);
+        emit_edge(s, index, block->successors[1]);
+        ir_end(b, NULL);
+    } else if (block->num_successors) {
+        emit_edge(s, index, block->successors[0]);
+    }
+    if (repeat)
+        ir_continue(b, repeat, NULL, 0);
+    ir_end(b, NULL);
+}
+
+static void emit_round(Structuriser *s, uint32_t leader)
 {
     Builder *b = &s->w.b;
     const BasicBlock *blocks = s->cfg.blocks;
@@ -200,29 +227,87 @@ static void emit_region(Structuriser *s, uint32_t leader)
         const BasicBlock *block = &blocks[i];
         if (block->loop_size && i != leader)
             open_loop(s, i);
-        open_if_next(s, i);
-        emit_code(s, block);
-        if (block->num_successors == 2) {
-            ir_if(b, rewrite_arg(&s->w.r, block->last, 0));
-            emit_edge(s, i, block->successors[0]);
-            ir_else(b);
-            emit_edge(s, i, block->successors[1]);
-            ir_end(b, NULL);
-        } else if (block->num_successors) {
-            emit_edge(s, i, block->successors[0]);
-        }
-        ir_end(b, NULL);
+        if (!s->nodes[i].awaits_all)
+            emit_if_next(s, i, NO_VALUE);
         for (uint32_t loop = block->loop_size ? i : block->loop;
              loop != NO_BLOCK && loop > leader && loop + blocks[loop].loop_size == i + 1;
              loop = blocks[loop].loop) {
-            open_if_next(s, loop);
-            ir_continue(b, s->nodes[loop].loop_label, NULL, 0);
-            ir_end(b, NULL);
+            if (!s->nodes[loop].awaits_all) {
+                open_if_next(s, loop);
+                ir_continue(b, s->nodes[loop].loop_label, NULL, 0);
+                ir_end(b, NULL);
+            }
             ir_end(b, NULL);
         }
     }
-    if (blocks[leader].loop_size)
-        ir_continue(b, s->nodes[leader].loop_label, NULL, 0);
+}
+
+/* Calls that are too deep, or recursive, are refused later. */
+static bool reaches_barrier(Structuriser *s, const IrFunc *fn, Value first, Value end,
+                            unsigned depth)
+{
+    const IrModule *module = s->w.b.module;
+    for (const IrInst *inst = fn->insts + first; inst < fn->insts + end; inst++) {
+        bool reaches = inst->op == IR_BARRIER;
+        if (inst->op == IR_BUILTIN) {
+            IrFunc builtin = library_func(module->library, inst->imm);
+            reaches = ir_has_op(&builtin, IR_BARRIER);
+        } else if (inst->op == IR_CALL && depth < IR_MAX_CALL_DEPTH) {
+            const IrFunc *callee = module->funcs.data[inst->imm];
+            uint8_t *known = &s->callee_barriers[inst->imm];
+            if (*known == BARRIER_UNKNOWN && callee != s->w.b.fn) {
+                *known = BARRIER_NONE;
+                if (reaches_barrier(s, callee, 0, callee->num_insts, depth + 1))
+                    *known = BARRIER_SOME;
+            }
+            reaches = *known == BARRIER_SOME;
+        }
+        if (reaches)
+            return true;
+    }
+    return false;
+}
+
+static bool find_waiting_blocks(Structuriser *s, uint32_t leader, uint32_t end)
+{
+    const BasicBlock *blocks = s->cfg.blocks;
+    bool is_irreducible = false, any = false;
+    for (uint32_t i = leader; i < end; i++)
+        is_irreducible |= blocks[i].is_irreducible;
+    if (is_irreducible && !s->callee_barriers)
+        s->callee_barriers = NEW_ARRAY(s->arena, uint8_t, s->w.b.module->funcs.len);
+    for (uint32_t i = leader; is_irreducible && i < end; i++)
+        any |= s->nodes[i].awaits_all =
+            reaches_barrier(s, &s->w.old, blocks[i].first, blocks[i].last, 0);
+    return any;
+}
+
+static void emit_region(Structuriser *s, uint32_t leader)
+{
+    Builder *b = &s->w.b;
+    uint32_t end = leader + s->nodes[leader].region_size;
+    if (!find_waiting_blocks(s, leader, end)) {
+        emit_round(s, leader);
+        if (s->cfg.blocks[leader].loop_size)
+            ir_continue(b, s->nodes[leader].loop_label, NULL, 0);
+        return;
+    }
+    Value phases = ir_loop(b, 0, NULL, 0, NULL), rounds = ir_loop(b, 0, NULL, 0, NULL);
+    emit_round(s, leader);
+    for (uint32_t i = leader; i < end; i++) {
+        if (s->nodes[i].awaits_all) {
+            open_if_next(s, i);
+            ir_exit(b, rounds, NULL, 0);
+            ir_end(b, NULL);
+        }
+    }
+    ir_continue(b, rounds, NULL, 0);
+    ir_end(b, NULL);
+    for (uint32_t i = leader; i < end; i++)
+        if (s->nodes[i].awaits_all)
+            emit_if_next(s, i, phases);
+    ir_unreachable(b);
+    ir_end(b, NULL);
 }
 
 static void emit_branch(Structuriser *s, uint32_t index)

@@ -118,11 +118,6 @@ static Remedy remedy_for(const IrFunc *fn, const IrInst *inst, const LowerCaps *
     }
 }
 
-static Value as_type(Builder *b, IrType type, Value x)
-{
-    return ir_type_of(b->fn, x) == type ? x : ir_convert(b, IR_BITCAST, type, x);
-}
-
 Value lower_call_routine(Builder *b, const char *name, IrType type, const Value *args)
 {
     int32_t index = library_find(b->module->library, name);
@@ -131,9 +126,9 @@ Value lower_call_routine(Builder *b, const char *name, IrType type, const Value 
     CHECK(b->module->job, routine.num_params <= MAX_ROUTINE_PARAMS && routine.num_results == 1);
     Value cast[MAX_ROUTINE_PARAMS], result;
     for (uint32_t i = 0; i < routine.num_params; i++)
-        cast[i] = as_type(b, routine.param_types[i], args[i]);
+        cast[i] = ir_convert(b, IR_BITCAST, routine.param_types[i], args[i]);
     opt_emit_builtin(b, (uint32_t)index, cast, &result);
-    return as_type(b, type, result);
+    return ir_convert(b, IR_BITCAST, type, result);
 }
 
 /* Rounding twice is harmless when the first precision is over twice the second. FMA needs more. */
@@ -276,7 +271,8 @@ static Value count_by_arithmetic(Builder *b, IrOp op, Value x)
         Value sparse =
             ir_binary(b, IR_AND, x, ir_unary(b, IR_NOT, ir_binary_imm(b, IR_LSHR, x, 1)));
         Value exponent = ir_binary_imm(
-            b, IR_LSHR, as_type(b, IR_I32, ir_convert(b, IR_S2F, IR_F32, sparse)), 23);
+            b, IR_LSHR, ir_convert(b, IR_BITCAST, IR_I32, ir_convert(b, IR_S2F, IR_F32, sparse)),
+            23);
         Value count = ir_binary(b, IR_ISUB, ir_const(b, IR_I32, 127 + 31), exponent);
         return ir_binary_imm(b, IR_SMIN, ir_binary_imm(b, IR_SMAX, count, 0), 32);
     }

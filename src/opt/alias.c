@@ -32,7 +32,7 @@ Location alias_location(const IrModule *module, const IrFunc *fn, Value v)
     case IR_FILL: return (Location){.spaces = spaces_of(fn, args[0])};
     case IR_ATOMIC: return (Location){.spaces = SHARED_SPACES | spaces_of(fn, args[0])};
     case IR_CALL:
-    case IR_BUILTIN: return (Location){.spaces = ALL_SPACES};
+    case IR_BUILTIN: return (Location){.spaces = is_computing_call(inst) ? 0 : ALL_SPACES};
     case IR_IMAGE_READ:
     case IR_IMAGE_SAMPLE: return (Location){.spaces = 1 << SPACE_GLOBAL};
     default: return (Location){.spaces = SHARED_SPACES};

@@ -37,8 +37,14 @@ static inline bool is_plain_access(const IrInst *inst)
     return (inst->op == IR_LOAD || inst->op == IR_STORE) && !(inst->flags & IR_VOLATILE);
 }
 
+static inline bool is_computing_call(const IrInst *inst)
+{
+    return inst->op == IR_CALL && inst->flags & IR_ONLY_COMPUTES;
+}
+
 /* A volatile load may show what others wrote. */
 static inline bool counts_as_write(const IrInst *inst)
 {
-    return ir_has(inst, OP_WRITES) || (inst->op == IR_LOAD && inst->flags & IR_VOLATILE);
+    return (ir_has(inst, OP_WRITES) && !is_computing_call(inst)) ||
+           (inst->op == IR_LOAD && inst->flags & IR_VOLATILE);
 }

@@ -1,7 +1,11 @@
 /* The simplifications that need ranges or use counts, or that bring in other operations. */
 #include "opt/combine.h"
 
+#include <math.h>
+
 #include "ir/eval.h"
+
+enum { MAX_ROUNDED_CHOICES = 3 };
 
 static const IrInst *operand(const Combiner *c, const IrInst *inst, unsigned index)
 {
@@ -116,6 +120,37 @@ static Value find_rotation(const Combiner *c, const IrInst *inst)
     return ir_binary(c->b, IR_ROTL, x, combined(c, left));
 }
 
+/* `x >= 0 && x < n` is one unsigned comparison, with an n that is made safe once for all lanes. The
+ * first half may already be joined to other tests. */
+static Value find_bounds_test(const Combiner *c, const IrInst *both)
+{
+    Builder *b = c->b;
+    if (!b->env->target->issues_in_order)
+        return NO_VALUE;
+    for (unsigned choice = 0; choice < 6; choice++) {
+        const IrInst *other = operand(c, both, !(choice & 1));
+        if (choice >= 2 && other->op != both->op)
+            continue;
+        IrInst tests[2] = {*operand(c, both, choice & 1),
+                           choice < 2 ? *other : *operand(c, other, choice / 2 - 1)};
+        if (both->op == IR_OR && !(ir_invert_compare(&tests[0]) && ir_invert_compare(&tests[1])))
+            continue;
+        const IrInst *low = &tests[tests[0].op != IR_SLE], *high = &tests[tests[0].op == IR_SLE];
+        uint64_t least;
+        if (low->op != IR_SLE || high->op != IR_SLT || low->args[1] != high->args[0] ||
+            !ir_get_const(c->old, low->args[0], &least) || least ||
+            (!ir_has(operand(c, high, 1), OP_FLOATS) && operand(c, high, 1)->op != IR_IMAGE_INFO))
+            continue;
+        Value x = combined(c, high->args[0]);
+        Value limit = ir_binary_imm(b, IR_SMAX, combined(c, high->args[1]), 0);
+        Value test =
+            both->op == IR_OR ? ir_binary(b, IR_ULE, limit, x) : ir_binary(b, IR_ULT, x, limit);
+        return choice < 2 ? test
+                          : ir_binary(b, both->op, combined(c, other->args[2 - choice / 2]), test);
+    }
+    return NO_VALUE;
+}
+
 /* An operand that the ranges show to be the result. */
 static Value find_deciding_operand(const Combiner *c, const IrInst *inst)
 {
@@ -212,20 +247,37 @@ static Value fuse(const Combiner *c, const IrInst *sum)
     return NO_VALUE;
 }
 
-/* A literal without its `f` makes one operation a double's. Rounding that back gives the float's
- * result, since a double has over twice the digits. */
-static Value keep_single(const Combiner *c, const IrInst *rounding)
+static bool is_power_of_two(const IrInst *inst)
 {
-    const IrInst *inst = operand(c, rounding, 0);
-    if (rounding->type != IR_F32 || inst->type != IR_F64 || c->uses[rounding->args[0]].all > 1 ||
-        ir_ops[inst->op].signature != SIG_FLOAT || inst->num_args > 2)
+    int exponent;
+    return inst->op == IR_CONST &&
+           fabs(frexp(ir_float_value(inst->type, ir_const_bits(inst)), &exponent)) == 0.5;
+}
+
+/* A literal without its `f` makes an operation a double's. Rounding that back gives the float's
+ * result, since a double has over twice the digits. A product with a power of two adds none. */
+static Value rounded_to_single(const Combiner *c, Value old, unsigned depth)
+{
+    const IrInst *inst = &c->old->insts[old];
+    Value args[3] = {ir_as_single(c->b, combined(c, old))};
+    if (args[0] || c->uses[old].all > 1)
+        return args[0];
+    if (inst->op == IR_SELECT && depth < MAX_ROUNDED_CHOICES) {
+        args[1] = rounded_to_single(c, inst->args[1], depth + 1);
+        args[2] = args[1] ? rounded_to_single(c, inst->args[2], depth + 1) : NO_VALUE;
+        return args[2] ? ir_ternary(c->b, IR_SELECT, combined(c, inst->args[0]), args[1], args[2])
+                       : NO_VALUE;
+    }
+    IrInst now = c->b->fn->insts[combined(c, old)];
+    bool is_fused = now.op == IR_FMA || now.op == IR_FMAD;
+    if (ir_ops[now.op].signature != SIG_FLOAT ||
+        (is_fused && !is_power_of_two(&c->b->fn->insts[now.args[1]])))
         return NO_VALUE;
-    Value args[2] = {0};
-    for (uint32_t i = 0; i < inst->num_args; i++)
-        if (!(args[i] = ir_as_single(c->b, combined(c, inst->args[i]))))
+    for (uint32_t i = 0; i < now.num_args; i++)
+        if (!(args[i] = ir_as_single(c->b, now.args[i])))
             return NO_VALUE;
-    return ir_arith(c->b, inst->op, inst->flags & ~(unsigned)(IR_CONTRACT | IR_LOOSE), args[0],
-                    args[1], NO_VALUE);
+    return ir_arith(c->b, is_fused ? IR_FMA : now.op,
+                    now.flags & ~(unsigned)(IR_CONTRACT | IR_LOOSE), args[0], args[1], args[2]);
 }
 
 static bool may_use_reciprocal(const IrInst *inst)
@@ -258,9 +310,10 @@ static Value combine_operation(const Combiner *c, const IrInst *inst)
     case IR_UREM:
     case IR_SREM: return combine_division(c, inst);
     case IR_IADD:
-    case IR_OR:
     case IR_XOR: return find_rotation(c, inst);
+    case IR_OR: return inst->type == IR_I1 ? find_bounds_test(c, inst) : find_rotation(c, inst);
     case IR_AND:
+        return inst->type == IR_I1 ? find_bounds_test(c, inst) : find_deciding_operand(c, inst);
     case IR_SMIN:
     case IR_SMAX:
     case IR_UMIN:
@@ -271,7 +324,10 @@ static Value combine_operation(const Combiner *c, const IrInst *inst)
     case IR_SEXT: return remove_extension(c, inst);
     case IR_FADD:
     case IR_FSUB: return fuse(c, inst);
-    case IR_F2F: return keep_single(c, inst);
+    case IR_F2F:
+        return inst->type == IR_F32 && operand(c, inst, 0)->type == IR_F64
+                   ? rounded_to_single(c, inst->args[0], 0)
+                   : NO_VALUE;
     case IR_FDIV: return use_reciprocal(c, inst);
     default: return NO_VALUE;
     }

@@ -23,7 +23,6 @@ typedef struct Hoister {
     VEC(Loop) open;
     Value *could_precede; /* the outermost LOOP that a value does not depend on, or NO_VALUE */
     Value *precedes;      /* the LOOP that it moves before */
-    Value *next_moved;    /* a list, from each LOOP, of what moves before it */
     bool has_work;
 } Hoister;
 
@@ -98,7 +97,7 @@ static bool is_cheap_to_redo(const IrFunc *fn, const IrInst *inst)
     }
 }
 
-/* Marks an invariant that the loop uses; its own operands follow it in settle_moves. */
+/* Marks an invariant that the loop uses; its own operands will follow it. */
 static void hold(Hoister *h, Value v, unsigned depth)
 {
     const IrInst *inst = &h->fn->insts[v];
@@ -142,54 +141,17 @@ static void find_moves(Hoister *h)
     }
 }
 
-static void settle_moves(Hoister *h)
-{
-    for (Value v = h->fn->num_insts; --v;) {
-        const IrInst *inst = &h->fn->insts[v];
-        Value loop = h->precedes[v];
-        if (!loop)
-            continue;
-        for (uint32_t i = 0; i < inst->num_args; i++) {
-            Value arg = inst->args[i];
-            if (arg > loop && !ir_has(&h->fn->insts[arg], OP_FLOATS) &&
-                (!h->precedes[arg] || h->precedes[arg] > loop))
-                h->precedes[arg] = loop;
-        }
-        if (inst->op != IR_EXTRACT) {
-            h->next_moved[v] = h->next_moved[loop];
-            h->next_moved[loop] = v;
-        }
-    }
-}
-
-static bool hoist_hook(Rewriter *r, Value old)
-{
-    const Hoister *h = r->context;
-    if (r->old->insts[old].op != IR_LOOP)
-        return h->precedes[old];
-    SourceLine line = r->b->line;
-    for (Value v = h->next_moved[old]; v; v = h->next_moved[v]) {
-        r->b->line = r->old->insts[v].line;
-        rewrite_copy(r, v);
-    }
-    r->b->line = line;
-    return false;
-}
-
 bool opt_hoist(IrModule *module, IrFunc *fn, const IrEnv *env)
 {
-    if (!opt_has_op(fn, IR_LOOP))
+    if (!ir_has_op(fn, IR_LOOP))
         return false;
     Hoister h = {module, fn, &module->job->scratch};
     ArenaMark mark = arena_mark(h.arena);
     h.could_precede = NEW_ARRAY(h.arena, Value, fn->num_insts);
     h.precedes = NEW_ARRAY(h.arena, Value, fn->num_insts);
-    h.next_moved = NEW_ARRAY(h.arena, Value, fn->num_insts);
     find_moves(&h);
-    if (h.has_work) {
-        settle_moves(&h);
-        rewrite_func(module, fn, env, hoist_hook, NULL, &h);
-    }
+    if (h.has_work)
+        opt_move_before(module, fn, env, h.precedes);
     arena_release(h.arena, mark);
     return h.has_work;
 }

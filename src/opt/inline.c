@@ -1,6 +1,6 @@
 /* Inlining is a copy of the callee inside a BLOCK, which its RETURNs exit. */
 #include "ir/library.h"
-#include "opt/passes.h"
+#include "opt/alias.h"
 
 typedef struct Inliner {
     const Value *args;
@@ -63,15 +63,25 @@ static void inline_body(Builder *b, const IrFunc *callee, bool is_from_library, 
     arena_release(scratch, mark);
 }
 
-static void opt_inline_func(Builder *b, const IrFunc *callee, const Value *args, Value *results)
-{
-    inline_body(b, callee, false, args, results);
-}
-
 void opt_inline_builtin(Builder *b, uint32_t index, const Value *args, Value *results)
 {
     IrFunc callee = library_func(b->module->library, index);
     inline_body(b, &callee, true, args, results);
+}
+
+/* With no pointer passed in, any private memory that it touches is its own. */
+static bool only_computes(const IrFunc *fn)
+{
+    for (const IrInst *inst = fn->insts; inst < fn->insts + fn->num_insts; inst++) {
+        IrType address = inst->num_args ? ir_type_of(fn, ir_args(fn, inst)[0]) : IR_VOID;
+        bool is_own = inst->op != IR_CALL && inst->op != IR_COPY &&
+                      (address == IR_PTR_PRIVATE || address == IR_PTR_CONSTANT);
+        if ((inst->op == IR_PARAM && ir_is_pointer(inst->type)) ||
+            (ir_has(inst, OP_READS | OP_WRITES | OP_CONVERGENT) && !is_own &&
+             !is_computing_call(inst)))
+            return false;
+    }
+    return true;
 }
 
 /* Makes a library function a function of the module, once. */
@@ -103,6 +113,7 @@ static uint32_t import_builtin(IrModule *module, const IrEnv *callers_env, uint3
     opt_clean_up(module, fn, "inline");
     opt_free_slots(module, fn, &env);
     opt_finish(module, fn, &env);
+    fn->only_computes = only_computes(fn);
     return imported;
 }
 
@@ -146,7 +157,7 @@ static bool inline_chosen(Rewriter *r, Value old)
         return false;
     const IrFunc *callee = r->b->module->funcs.data[r->old->insts[old].imm];
     Value *results = NEW_UNINIT(&r->b->module->job->scratch, Value, callee->num_results);
-    opt_inline_func(r->b, callee, rewrite_args(r, old), results);
+    inline_body(r->b, callee, false, rewrite_args(r, old), results);
     rewrite_define_tuple(r, old, results);
     return true;
 }

@@ -6,8 +6,13 @@
 
 #include "opt/passes.h"
 
-enum { SMALL_SIZE = 48, KERNEL_BUDGET = 12000, FUNCTION_BUDGET = 3000, KERNEL_ROUNDS = 4 };
-enum { MAX_CALL_DEPTH = 256 };
+enum {
+    TINY_SIZE = 6,
+    SMALL_SIZE = 48,
+    KERNEL_BUDGET = 12000,
+    FUNCTION_BUDGET = 3000,
+    KERNEL_ROUNDS = 4
+};
 
 typedef enum Visit { UNSEEN, ON_PATH, DONE } Visit;
 
@@ -90,9 +95,9 @@ static void measure_depth(CallGraph *g, uint32_t index)
     for (const IrInst *inst = fn->insts; inst < fn->insts + fn->num_insts; inst++)
         if (inst->op == IR_CALL && inst->imm < g->num_funcs)
             *depth = MAX(*depth, g->infos[inst->imm].depth + 1);
-    if (*depth > MAX_CALL_DEPTH)
+    if (*depth > IR_MAX_CALL_DEPTH)
         diag_fatal(g->module->job, fn->line, "calls below '%s' are nested more than %d deep",
-                   fn->name, MAX_CALL_DEPTH);
+                   fn->name, IR_MAX_CALL_DEPTH);
 }
 
 static void search_from(CallGraph *g, uint32_t root, uint32_t *path)
@@ -154,8 +159,9 @@ static bool choose_calls(CallGraph *g, const IrFunc *fn, uint32_t *budget, bool 
         const IrFunc *callee = g->module->funcs.data[inst->imm];
         const FuncInfo *info = &g->infos[inst->imm];
         uint32_t size = callee->num_insts;
-        bool is_optional =
-            !info->must_inline && !job->debug.calls && callee->inlining != INLINE_NEVER;
+        /* noinline is there to save code, which a call of a tiny function does not. */
+        bool is_optional = !info->must_inline && !job->debug.calls &&
+                           (callee->inlining != INLINE_NEVER || size <= TINY_SIZE);
         chosen[v] =
             info->must_inline || (is_optional && (size <= SMALL_SIZE || info->num_calls == 1 ||
                                                   callee->inlining == INLINE_ALWAYS));

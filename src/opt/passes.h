@@ -10,6 +10,12 @@ static inline Value skip_floating(const IrFunc *fn, Value v)
     return v;
 }
 
+/* An arm is named by its opener or its ELSE. */
+static inline Value opener_of_arm(const IrFunc *fn, Value arm)
+{
+    return fn->insts[arm].op == IR_ELSE ? fn->insts[fn->insts[arm].imm].imm : arm;
+}
+
 /* For an IF that only leaves `loop`, in its first arm, the instruction after its END. */
 static inline Value past_loop_test(const IrFunc *fn, Value loop, Value test)
 {
@@ -41,11 +47,16 @@ bool opt_copy_arguments(IrModule *module, IrFunc *fn, const IrEnv *env);
 /* A hook that lets a PTR_ADD follow its base into another space. */
 bool opt_retype_pointer(Rewriter *r, Value old);
 
+/* Moves each instruction to just before the opener that `precedes` gives it, if any. Its
+ * operands follow it. */
+void opt_move_before(IrModule *module, IrFunc *fn, const IrEnv *env, Value *precedes);
+
 /* The rest need an env, and a function without dead code. */
 bool opt_resolve_spaces(IrModule *module, IrFunc *fn, const IrEnv *env);
 bool opt_share_tables(IrModule *module, IrFunc *fn, const IrEnv *env);
 bool opt_thread(IrModule *module, IrFunc *fn, const IrEnv *env);
 bool opt_sink_stores(IrModule *module, IrFunc *fn, const IrEnv *env);
+bool opt_lift(IrModule *module, IrFunc *fn, const IrEnv *env);
 bool opt_combine(IrModule *module, IrFunc *fn, const IrEnv *env);
 bool opt_share_branches(IrModule *module, IrFunc *fn, const IrEnv *env);
 bool opt_defer_stores(IrModule *module, IrFunc *fn, const IrEnv *env);
@@ -66,11 +77,3 @@ void opt_clean_up(IrModule *module, IrFunc *fn, const char *pass);
 
 /* The largest slot that is worth keeping in values. */
 enum { MAX_PROMOTED_BYTES = 2048 };
-
-static inline bool opt_has_op(const IrFunc *fn, IrOp op)
-{
-    for (Value v = 1; v < fn->num_insts; v++)
-        if (fn->insts[v].op == op)
-            return true;
-    return false;
-}

@@ -83,6 +83,9 @@ void opt_free_slots(IrModule *module, IrFunc *fn, const IrEnv *env)
 {
     for (unsigned round = 0; round < MAX_ROUNDS; round++) {
         bool promoted = run(module, fn, env, opt_promote, "promote");
+        /* A test such as `i < 8 && x` hides a loop's count. */
+        if (env && fn->slots.len && ir_has_op(fn, IR_LOOP))
+            run_optional(module, fn, env, opt_thread, "thread");
         if (!run_optional(module, fn, env, opt_unroll, "unroll") && !promoted)
             break;
     }
@@ -98,6 +101,7 @@ void opt_finish(IrModule *module, IrFunc *fn, const IrEnv *env)
         run_optional(module, fn, env, opt_promote_indexed, "indexed");
         repeat(module, fn, env, opt_thread, "thread");
         repeat(module, fn, env, opt_sink_stores, "sink");
+        run_optional(module, fn, env, opt_lift, "lift");
         run_optional(module, fn, env, opt_combine, "combine");
         repeat(module, fn, env, opt_forward, "forward");
         run_optional(module, fn, env, opt_share_branches, "share");
@@ -105,8 +109,9 @@ void opt_finish(IrModule *module, IrFunc *fn, const IrEnv *env)
         run_optional(module, fn, env, opt_hoist, "hoist");
         run_optional(module, fn, env, opt_carry, "carry");
         run_optional(module, fn, env, opt_defer_stores, "defer");
-        if (env->target->issues_in_order)
-            run_optional(module, fn, env, opt_batch, "batch");
+        /* The turns of a batch often read neighbouring addresses. */
+        if (env->target->issues_in_order && run_optional(module, fn, env, opt_batch, "batch"))
+            run_optional(module, fn, env, opt_combine, "combine");
         run_optional(module, fn, env, opt_merge, "merge");
     }
     opt_pass_done(module, fn, "opt");

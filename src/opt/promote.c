@@ -49,11 +49,6 @@ typedef struct Promoter {
     VEC(Value) values;
 } Promoter;
 
-static Value opener_of_arm(const IrFunc *fn, Value arm)
-{
-    return fn->insts[arm].op == IR_ELSE ? fn->insts[fn->insts[arm].imm].imm : arm;
-}
-
 static void touch_slot(Promoter *p, Value at, Value arm, Value pointer, bool writes)
 {
     const SlotLayout *layout = slots_promoted(&p->plan, pointer);

@@ -1,25 +1,17 @@
 /* Value numbering for whole branches. An IF that only computes is dropped if the same one has
  * already run, as when sin(x) and cos(x) each guard the same slow path. */
-#include "opt/passes.h"
+#include "opt/alias.h"
 
 enum { MAX_SHARED_INSTS = 64 };
 
-static bool only_computes(const IrModule *module, const IrFunc *fn, Value first, Value end,
-                          bool may_call)
+static bool only_computes(const IrFunc *fn, Value first, Value end)
 {
-    for (Value v = first; v < end; v++) {
-        const IrInst *inst = &fn->insts[v];
-        if (inst->op == IR_CALL) {
-            const IrFunc *callee = module->funcs.data[inst->imm];
-            if (!may_call || !only_computes(module, callee, 1, callee->num_insts, false))
-                return false;
-        } else if (inst->op == IR_LOAD ? ir_type_of(fn, inst->args[0]) != IR_PTR_CONSTANT
-                                       : ir_has(inst, OP_READS | OP_WRITES | OP_CONVERGENT)) {
+    for (const IrInst *inst = fn->insts + first; inst < fn->insts + end; inst++) {
+        bool is_fixed = is_computing_call(inst) ||
+                        (inst->op == IR_LOAD && ir_type_of(fn, inst->args[0]) == IR_PTR_CONSTANT);
+        if ((ir_has(inst, OP_READS | OP_WRITES | OP_CONVERGENT) && !is_fixed) ||
+            (ir_has(inst, OP_TERMINATES) && (inst->op != IR_EXIT || inst->imm < first)))
             return false;
-        } else if (may_call && ir_has(inst, OP_TERMINATES) &&
-                   (inst->op != IR_EXIT || inst->imm < first)) {
-            return false;
-        }
     }
     return true;
 }
@@ -72,7 +64,7 @@ bool opt_share_branches(IrModule *module, IrFunc *fn, const IrEnv *env)
         if (inst->op == IR_IF && ir_end_of(fn, v) - v < MAX_SHARED_INSTS) {
             Value earlier = latest_on[inst->args[0]];
             if (earlier && v < visible_until[earlier] && v > ir_end_of(fn, earlier) &&
-                only_computes(module, fn, v, ir_end_of(fn, v), true) && are_alike(fn, earlier, v)) {
+                only_computes(fn, v, ir_end_of(fn, v)) && are_alike(fn, earlier, v)) {
                 replacement[v] = earlier;
                 has_work = true;
                 v = ir_end_of(fn, v);

@@ -1,5 +1,6 @@
 /* `if (a && b)` first computes a truth value through a phi, and then branches on it. Where one way
  * into the phi is a constant that leads to a mere jump, the second IF moves into the other way. */
+#include "ir/uses.h"
 #include "opt/passes.h"
 
 enum { MAX_DEPTH = 16 };
@@ -22,14 +23,15 @@ static Value lone_terminator(const IrFunc *fn, Value arm)
     return ir_has(&fn->insts[v], OP_TERMINATES) ? v : NO_VALUE;
 }
 
-static Thread find_thread(const IrFunc *fn, const uint32_t *uses, Value first)
+static Thread find_thread(const IrFunc *fn, const IrUses *uses, Value first)
 {
     const IrInst *insts = fn->insts;
     Value middle = insts[first].imm, end = insts[middle].imm, phi = end + 1;
-    if (insts[phi].op != IR_PHI || insts[phi].type != IR_I1 || uses[phi] != 1 || uses[first] != 2)
+    if (insts[phi].op != IR_PHI || insts[phi].type != IR_I1 || uses[phi].count != 1 ||
+        uses[first].count != 2)
         return (Thread){0};
     Value condition = phi, second = skip_floating(fn, phi + 1);
-    if (insts[second].op == IR_NOT && insts[second].args[0] == phi && uses[second] == 1)
+    if (insts[second].op == IR_NOT && insts[second].args[0] == phi && uses[second].count == 1)
         second = skip_floating(fn, (condition = second) + 1);
     const IrInst *exits[] = {&insts[middle - 1], &insts[end - 1]};
     if (insts[second].op != IR_IF || insts[second].args[0] != condition)
@@ -98,13 +100,10 @@ bool opt_thread(IrModule *module, IrFunc *fn, const IrEnv *env)
         return false;
     Arena *scratch = &module->job->scratch;
     ArenaMark mark = arena_mark(scratch);
-    uint32_t *uses = NEW_ARRAY(scratch, uint32_t, fn->num_insts);
-    for (const IrInst *inst = fn->insts; inst < fn->insts + fn->num_insts; inst++) {
-        for (uint32_t i = 0; i < inst->num_args; i++)
-            uses[ir_args(fn, inst)[i]]++;
+    IrUses *uses = ir_find_uses(scratch, fn);
+    for (const IrInst *inst = fn->insts; inst < fn->insts + fn->num_insts; inst++)
         if (inst->op == IR_EXIT)
-            uses[inst->imm]++;
-    }
+            uses[inst->imm].count++;
     Threader t = {NEW_ARRAY(scratch, Thread, fn->num_insts)};
     bool *is_second = NEW_ARRAY(scratch, bool, fn->num_insts), has_work = false;
     for (v = 1; v < fn->num_insts; v++) {

@@ -346,7 +346,7 @@ static bool unroll_hook(Rewriter *r, Value old)
 
 bool opt_unroll(IrModule *module, IrFunc *fn, const IrEnv *env)
 {
-    if (!opt_has_op(fn, IR_LOOP))
+    if (!ir_has_op(fn, IR_LOOP))
         return false;
     Unroller u = {fn, &module->job->scratch, .copies = 1, .size_limit = fn->num_insts + MAX_GROWTH};
     ArenaMark mark = arena_mark(u.arena);

@@ -1,4 +1,4 @@
-/* Register pressure and spills, instruction by instruction, for a report. */
+/* Register pressure and spills, for a report and for the choice of a width. */
 #include "regalloc/intervals.h"
 #include "regalloc/regalloc.h"
 
@@ -33,6 +33,28 @@ static CodePurpose purpose_of(const MachFunc *f, MachRef ref)
     return f->vregs.data[to->vreg].file == MACH_MEMORY     ? CODE_SPILL
            : f->vregs.data[from->vreg].file == MACH_MEMORY ? CODE_RELOAD
                                                            : CODE_ORDINARY;
+}
+
+unsigned regalloc_spill_percent(const MachFunc *f)
+{
+    enum { TURNS_LOG = 3, MAX_DEPTH = 4 };
+    VEC(uint32_t) outer_depths = {0};
+    uint64_t all = 1, spills = 0;
+    uint32_t depth = 0;
+    MACH_EACH_INST (ref, f) {
+        MachKind kind = f->insts.data[ref].kind;
+        uint64_t weight = UINT64_C(1) << TURNS_LOG * MIN(depth, MAX_DEPTH);
+        if (kind == MACH_SCOPE || kind == MACH_LOOP) {
+            VEC_PUSH(f->arena, outer_depths, depth);
+            depth += kind == MACH_LOOP;
+        } else if (kind == MACH_END_SCOPE && outer_depths.len) {
+            depth = VEC_POP(outer_depths);
+        } else if (kind <= MACH_COPY) {
+            all += weight;
+            spills += purpose_of(f, ref) == CODE_ORDINARY ? 0 : weight;
+        }
+    }
+    return (unsigned)(100 * spills / all) + (spills > 0);
 }
 
 void regalloc_mark(const MachFunc *f, MachRef ref, uint32_t offset, CodeMarks *marks)

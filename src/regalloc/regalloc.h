@@ -30,6 +30,9 @@ bool regalloc_file(MachFunc *f, const RegFile *file, RegUsage *usage);
 /* Places the spills from offset `base` on, and returns where they end. */
 uint32_t regalloc_memory(MachFunc *f, uint32_t base);
 
+/* The share of the executed instructions that spill or reload, guessed and rounded up. */
+unsigned regalloc_spill_percent(const MachFunc *f);
+
 /* Fails the job unless, on every path, each read in the file finds the value last written. */
 void regalloc_check(MachFunc *f, const RegFile *file);
 

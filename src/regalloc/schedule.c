@@ -18,7 +18,7 @@ typedef struct Node {
     uint32_t height;     /* cycles from its start to the end of the run */
     uint32_t ready_at;
     uint16_t num_waits;
-    uint16_t adds[MACH_MAX_FILES]; /* bytes that become live at it */
+    uint16_t adds[MACH_MAX_FILES]; /* bytes that become live at it, less those that only it reads */
     bool is_done;
 } Node;
 
@@ -99,6 +99,12 @@ static void build_graph(Scheduler *s)
             order_access(s, i, operand->vreg, operand->flags & MACH_DEF);
             if (s->intervals.of[operand->vreg].start == s->first_position + i)
                 node->adds[info->file] += info->size;
+        }
+        MACH_EACH_OPERAND (operand, f, node->ref) {
+            const VregInfo *info = &f->vregs.data[operand->vreg];
+            const Interval *interval = &s->intervals.of[operand->vreg];
+            if (interval->last_end - interval->first == 2 && interval->end == s->first_position + i)
+                node->adds[info->file] -= MIN(node->adds[info->file], info->size);
         }
     }
     for (uint32_t i = s->count; i--;) {

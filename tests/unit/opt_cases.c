@@ -3,6 +3,7 @@
  *
  *     ; has WORDS      ; once WORDS      ; lacks WORDS      of the kernel's optimised text
  *     ; roughly        f32 results may differ a little
+ *     ; in order       the target issues in order
  *     ; fails MESSAGE                                                                          */
 #include <math.h>
 #include <stdio.h>
@@ -98,8 +99,10 @@ static void try_case(Job *job, void *context)
     ir_parse(before, c->text);
     ir_parse(after, c->text);
     job->debug.verify = true;
-    TargetDesc target = {
-        .pointer_bytes = 8, .has_calls = true, .has_small_buffers = c->has_small_buffers};
+    TargetDesc target = {.pointer_bytes = 8,
+                         .has_calls = true,
+                         .has_small_buffers = c->has_small_buffers,
+                         .issues_in_order = directive(job, c->text, "; in order")};
     opt_module(after, &(IrEnv){.target = &target});
 
     const IrFunc *kernel = VEC_LAST(after->funcs);

@@ -31,6 +31,11 @@ Arg gen_new_block(Selector *s, GenType type, unsigned size)
     return virtual_arg(mach_new_vreg(&s->f->mach, info), type, gen_type_bytes(type));
 }
 
+Arg gen_new_scalar_row(Selector *s, GenType type)
+{
+    return as_scalar(gen_new_block(s, type, s->f->caps->min_lanes * MAX(gen_type_bytes(type), 4)));
+}
+
 Arg gen_new_flag(Selector *s)
 {
     uint16_t size = s->f->lanes > 16 ? 4 : 2;

@@ -70,7 +70,7 @@ typedef struct FuncCode {
     /* By value, then by part. The return address follows the parameters. */
     uint32_t *param_places, *result_places;
     uint32_t spill_end; /* its own spills lie above its callees' */
-    uint32_t num_spilled;
+    uint32_t num_spilled, spill_percent;
 } FuncCode;
 
 typedef struct GenFunc {

@@ -301,9 +301,13 @@ void payload_finish(Selector *s)
         describe_argument(s, arg);
 
     unsigned reg_bytes = f->caps->reg_bytes, id_bytes = MAX(2 * f->lanes, reg_bytes);
-    unsigned dimensions = payload->local_ids[2].file ? 3 : payload->local_ids[1].file ? 2 : 1;
-    VEC_PUSH(&f->job->arena, f->kernel->per_thread,
-             {.type = ZEBIN_ARG_LOCAL_ID, .size = dimensions * id_bytes});
+    /* A driver that pushes the payload always sends some per-thread data. */
+    unsigned dimensions = 3;
+    while (dimensions > !f->caps->loads_own_payload && !payload->local_ids[dimensions - 1].file)
+        dimensions--;
+    if (dimensions)
+        VEC_PUSH(&f->job->arena, f->kernel->per_thread,
+                 {.type = ZEBIN_ARG_LOCAL_ID, .size = dimensions * id_bytes});
     VEC(MachOperand) operands = {0};
     for (unsigned dimension = 0; dimension < dimensions; dimension++)
         for (unsigned part = 0; payload->local_ids[dimension].file && part < f->num_parts; part++)

@@ -21,7 +21,7 @@ typedef struct Walk {
     VEC(MachRef) loops;
 } Walk;
 
-static void find_lane_readers(Selector *s)
+static void study_readers(Selector *s)
 {
     const IrFunc *fn = s->fn;
     for (Value v = fn->num_insts; --v;) {
@@ -30,8 +30,11 @@ static void find_lane_readers(Selector *s)
         bool reads_lanes = inst->op == IR_IF || ir_has(inst, OP_PURE)
                                ? is_varying(s, v) || s->values[v].feeds_lanes
                                : false;
+        bool is_scalar_message = (inst->op == IR_LOAD || inst->op == IR_STORE) && !is_varying(s, v);
         for (uint32_t i = 0; i < inst->num_args; i++) {
             ValueState *value = &s->values[args[i]];
+            value->feeds_message = is_scalar_message && ir_has_one_near_use(fn, s->uses, args[i]);
+            value->row_offset = (uint8_t)(value->feeds_message ? gen_address_offset(s, inst) : 0);
             value->feeds_lanes |= reads_lanes && ir_type_of(fn, args[i]) == IR_I1;
         }
     }
@@ -45,17 +48,9 @@ static Arg *new_regs(Selector *s, const uint8_t *types, uint32_t count)
     return regs;
 }
 
-static uint32_t count_phis(const Selector *s, Value owner)
-{
-    uint32_t count = 0;
-    while (owner + 1 + count < s->fn->num_insts && inst_of(s, owner + 1 + count)->op == IR_PHI)
-        count++;
-    return count;
-}
-
 static Arg *new_phis(Selector *s, Value owner)
 {
-    uint32_t count = count_phis(s, owner);
+    uint32_t count = ir_count_phis(s->fn, owner);
     Arg *phis = NEW_UNINIT(s->arena, Arg, count);
     for (Value v = owner + 1; v <= owner + count; v++)
         phis[v - owner - 1] = s->values[v].arg =
@@ -388,7 +383,7 @@ void gen_select(GenFunc *f)
     s->values = NEW_ARRAY(s->arena, ValueState, fn->num_insts);
     w.constructs = NEW_UNINIT(s->arena, Construct *, fn->num_insts);
     s->uses = ir_find_uses(s->arena, fn);
-    find_lane_readers(s);
+    study_readers(s);
 
     Construct *whole = new_construct(&w, 0);
     whole->phis = new_regs(s, fn->result_types, fn->num_results);

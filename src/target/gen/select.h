@@ -74,6 +74,8 @@ typedef struct ValueState {
     uint32_t cached;      /* its other form: a register for a view, a flag or a number for an i1 */
     uint32_t made_by;     /* the template that wrote it, plus 1, if that could saturate */
     uint32_t absorbed_in; /* the scope, plus 1, in which its reader could take its place */
+    bool feeds_message;   /* a uniform value whose only reader is a one-lane message */
+    uint8_t row_offset;   /* where in a register that message wants it */
     bool feeds_lanes;     /* a uniform i1 that varying code reads, so that every flag bit counts */
 } ValueState;
 
@@ -102,7 +104,8 @@ typedef struct Selector {
 /* emit.c: building instructions */
 Arg gen_new_reg(Selector *s, GenType type, bool varying);
 Arg gen_new_block(Selector *s, GenType type,
-                  unsigned size); /* whole registers, all lanes at once */
+                  unsigned size);                  /* whole registers, all lanes at once */
+Arg gen_new_scalar_row(Selector *s, GenType type); /* as long as a narrowest message's row */
 Arg gen_new_flag(Selector *s);
 uint32_t gen_add_template(Selector *s, Template t);
 GenOperand gen_operand(Arg arg, bool is_dst);
@@ -139,6 +142,7 @@ void gen_select_alu(Selector *s, Value v);
 Arg gen_multiply(Selector *s, GenType type, Arg x, Arg y); /* of sources of up to 32 bits */
 bool gen_select_ternary(Selector *s, Value v); /* IADD, AND, OR or XOR; false if it emits nothing */
 void gen_select_lanes(Selector *s, Value v);
+unsigned gen_address_offset(const Selector *s, const IrInst *inst); /* in a one-lane message */
 void gen_select_memory(Selector *s, Value v);
 void gen_select_image(Selector *s, Value v);
 void gen_select_sync(Selector *s, Value v);

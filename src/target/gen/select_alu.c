@@ -23,8 +23,9 @@ static unsigned exact_extensions(GenType type)
 static void define(Selector *s, Value v, GenType type, Op op)
 {
     op.dst = gen_result(s, v, type);
-    if (op.src[2].file && !op.dst.stride && !s->f->caps->has_aligned_regions)
-        s->f->mach.vregs.data[op.dst.vreg].align = THREE_SOURCE_ALIGN;
+    VregInfo *info = &s->f->mach.vregs.data[op.dst.vreg];
+    if (op.src[2].file && !s->f->caps->has_aligned_regions)
+        info->align = MAX(info->align, THREE_SOURCE_ALIGN);
     gen_emit(s, op);
     if (type == GEN_F && op.op != GEN_SEL)
         s->values[v].made_by = s->f->templates.len;
@@ -73,8 +74,11 @@ static void math(Selector *s, Value v, GenMathFunction function, GenType type)
 static void subtract(Selector *s, Value v, GenType type)
 {
     const IrInst *inst = inst_of(s, v);
-    Arg minus = negated(
-        gen_read(s, inst->args[1], type, TAKES_STRIDE | TAKES_MODIFIERS | TAKES_SIGN_EXTENDED));
+    /* A byte is widened before it is negated. */
+    bool is_byte = gen_view(s, inst->args[1]).type == GEN_UB;
+    Arg minus = negated(gen_read(s, inst->args[1], type,
+                                 TAKES_STRIDE | TAKES_MODIFIERS |
+                                     (is_byte ? TAKES_EXTENDED : TAKES_SIGN_EXTENDED)));
     define(
         s, v, type,
         (Op){.op = GEN_ADD,

@@ -47,17 +47,25 @@ static void emit_offset(Selector *s, Arg to, Arg from, unsigned addend)
                      .updates = true});
 }
 
-/* As long as the narrowest message takes a row to be. */
-static Arg new_scalar_row(Selector *s, GenType type)
+static bool is_scalar_row(const Selector *s, Arg view, GenType type, unsigned offset)
 {
-    return as_scalar(gen_new_block(s, type, s->f->caps->min_lanes * MAX(gen_type_bytes(type), 4)));
+    if (view.file != ARG_VIRTUAL || view.offset != offset || has_modifiers(view) ||
+        gen_type_bytes(view.type) != gen_type_bytes(type))
+        return false;
+    const VregInfo *info = &s->f->mach.vregs.data[view.vreg];
+    return !info->per_lane && info->size == s->f->caps->min_lanes * MAX(gen_type_bytes(type), 4);
 }
 
 /* A scalar at the start of a register, where a one-lane message finds it. */
 static Arg scalar_row(Selector *s, Value v, unsigned offset, unsigned addend)
 {
     GenType bits = int_type(inst_of(s, v)->type, false), type = lane_type(bits);
-    Arg row = new_scalar_row(s, type), to = field_of(row, type, offset);
+    Arg view = gen_view(s, v);
+    if (!addend && is_scalar_row(s, view, bits, offset)) {
+        view.offset = 0;
+        return view;
+    }
+    Arg row = gen_new_scalar_row(s, type), to = field_of(row, type, offset);
     bool is_pair = type == GEN_UQ && !s->f->caps->has_int64;
     Arg from = gen_read(s, v, bits,
                         TAKES_STRIDE |
@@ -84,7 +92,7 @@ static Arg address_row(Selector *s, Value address, unsigned offset, bool is_scal
 static Arg result_row(Selector *s, Value v)
 {
     GenType type = natural_type(inst_of(s, v)->type);
-    s->values[v].arg = is_varying(s, v) ? gen_new_reg(s, type, true) : new_scalar_row(s, type);
+    s->values[v].arg = is_varying(s, v) ? gen_new_reg(s, type, true) : gen_new_scalar_row(s, type);
     return s->values[v].arg;
 }
 
@@ -100,6 +108,21 @@ static void use_bytes(GenMessage *message, IrType type)
     message->channels = 0;
 }
 
+/* A block message with a flat 32-bit address would add a base from its header. */
+static bool loads_blocks(const Selector *s, const IrInst *inst)
+{
+    return inst->op == IR_LOAD && ir_access_components(inst) >= MAX_CHANNELS &&
+           (s->f->caps->has_lsc || access_surface(inst) >= SURFACE_BUFFER ||
+            ir_type_of(s->fn, inst->args[0]) == IR_I64);
+}
+
+unsigned gen_address_offset(const Selector *s, const IrInst *inst)
+{
+    bool has_header =
+        loads_blocks(s, inst) && !s->f->caps->has_lsc && ir_type_of(s->fn, inst->args[0]) != IR_I64;
+    return has_header ? BLOCK_ADDRESS_OFFSET : 0;
+}
+
 /* Uniform components come packed in a block, instead of one to a register. */
 static unsigned load_block(Selector *s, Value v, const Value *components, unsigned first,
                            unsigned left)
@@ -112,9 +135,7 @@ static unsigned load_block(Selector *s, Value v, const Value *components, unsign
     unsigned bytes = MIN(4u << log2_u64(left), MAX_BLOCK_BYTES);
     send.message.kind = GEN_MSG_UNALIGNED_BLOCK;
     send.message.block_bytes = (uint16_t)bytes;
-    send.header =
-        scalar_row(s, inst->args[0],
-                   send.message.a64 || s->f->caps->has_lsc ? 0 : BLOCK_ADDRESS_OFFSET, 4 * first);
+    send.header = scalar_row(s, inst->args[0], gen_address_offset(s, inst), 4 * first);
     send.results[0] = as_scalar(gen_new_block(s, natural_type(inst->type), bytes));
     gen_send(s, &send);
     for (unsigned i = 0; i < bytes / 4; i++)
@@ -130,10 +151,7 @@ static void select_load(Selector *s, Value v)
     unsigned count = ir_access_components(inst), first = 0;
     Value components[16];
     gen_find_components(s, v, components);
-    /* A block message with a flat 32-bit address would add a base from its header. */
-    bool has_blocks =
-        access_surface(inst) >= SURFACE_BUFFER || ir_type_of(s->fn, inst->args[0]) == IR_I64;
-    while (has_blocks && !is_varying(s, v) && count - first >= MAX_CHANNELS)
+    while (loads_blocks(s, inst) && !is_varying(s, v) && count - first >= MAX_CHANNELS)
         first += load_block(s, v, components, first, count - first);
     for (; first < count; first += MAX_CHANNELS) {
         Send send = {.message = message_for(s, inst, GEN_READ),

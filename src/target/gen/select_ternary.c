@@ -135,7 +135,7 @@ static bool select_sum(Selector *s, Value v)
 bool gen_select_ternary(Selector *s, Value v)
 {
     const IrInst *inst = inst_of(s, v);
-    if (inst->type != IR_I32 || !is_varying(s, v) || !gen_has_op(s->f->caps, GEN_BFN))
+    if (inst->type != IR_I32 || !gen_has_op(s->f->caps, GEN_BFN))
         return false;
     bool is_sum = inst->op == IR_IADD;
     bool is_done = (can_absorb(s, inst->args[0]) || can_absorb(s, inst->args[1])) &&

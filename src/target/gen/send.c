@@ -38,6 +38,16 @@ static Arg new_piece_row(Selector *s, const Piece *piece, Arg row)
     return gen_new_block(s, unsigned_type(stride), piece->lanes * stride);
 }
 
+static Arg copy_of(Selector *s, const Piece *piece, Arg row)
+{
+    Arg copy = new_piece_row(s, piece, row);
+    if (row.stride)
+        move_lanes(s, piece, copy, row, false);
+    else
+        gen_emit(s, (Op){.op = GEN_MOV, .dst = copy = as_scalar(copy), .src = {row}});
+    return copy;
+}
+
 static bool is_read_by(const Piece *piece, Vreg vreg)
 {
     for (unsigned i = 0; i < piece->num_operands; i++)
@@ -56,11 +66,8 @@ static GenOperand add_rows(Selector *s, Piece *piece, const Arg *rows, unsigned 
         if (row.file == ARG_VIRTUAL) {
             bool needs_copy = count > 1 && is_narrowed(s, piece, row);
             row = lanes_of(piece, row);
-            if (needs_copy || (role == ROLE_SRC1 && row.stride && is_read_by(piece, row.vreg))) {
-                Arg copy = new_piece_row(s, piece, row);
-                move_lanes(s, piece, copy, row, false);
-                row = copy;
-            }
+            if (needs_copy || (role == ROLE_SRC1 && is_read_by(piece, row.vreg)))
+                row = copy_of(s, piece, row);
             piece->operands[piece->num_operands++] = (MachOperand){
                 row.vreg, MACH_USE | (i ? MACH_ADJACENT : 0), (uint8_t)(i ? ROLE_NONE : role)};
         }

@@ -154,7 +154,7 @@ static void load_payload(Assembler *a, GenOperand address, unsigned first, unsig
 
 /* In memory the cross-thread data comes first, then each thread's local ids. Where the hardware
  * makes the ids itself, the thread starts after the code that loads them. */
-static void load_inputs(Assembler *a)
+static unsigned load_local_ids(Assembler *a)
 {
     const GenFunc *f = a->f;
     unsigned id_bytes = f->kernel->per_thread.data->size, id_regs = id_bytes / a->caps->reg_bytes;
@@ -168,8 +168,16 @@ static void load_inputs(Assembler *a)
     load_payload(a, address, 1, id_regs);
     asm_align(a, ENTRY_ALIGNMENT);
     f->kernel->skip_per_thread_load = a->bytes.len;
+    return id_regs;
+}
+
+static void load_inputs(Assembler *a)
+{
+    const GenFunc *f = a->f;
+    unsigned id_regs = f->kernel->per_thread.len ? load_local_ids(a) : 0;
     if (f->cross_thread_regs)
-        load_payload(a, begin_payload_address(a, spare + 1), 1 + id_regs, f->cross_thread_regs);
+        load_payload(a, begin_payload_address(a, gen_first_spare(f) + 1), 1 + id_regs,
+                     f->cross_thread_regs);
 }
 
 /* Where the hardware's scratch space is too small, the driver allocates a buffer with room for

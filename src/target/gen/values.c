@@ -110,7 +110,9 @@ Arg gen_read_packed(Selector *s, Value v)
 
 Arg gen_result(Selector *s, Value v, GenType type)
 {
-    Arg reg = gen_new_reg(s, type, is_varying(s, v));
+    const ValueState *value = &s->values[v];
+    Arg reg = value->feeds_message ? field_of(gen_new_scalar_row(s, type), type, value->row_offset)
+                                   : gen_new_reg(s, type, is_varying(s, v));
     s->values[v].arg = retype(reg, natural_type(inst_of(s, v)->type));
     return retype(reg, lane_type(type));
 }

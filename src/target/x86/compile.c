@@ -140,7 +140,7 @@ static unsigned wanted_lanes(Compiler *c)
     c->pressure = ir_estimate_pressure(scratch, c->fn, varying, NULL);
     unsigned registers = c->host.has_avx512 ? 32 : 16;
     unsigned parts = c->pressure > 2 * registers || c->fn->num_insts > MAX_DOUBLED_INSTS ? 1
-                     : 2 * c->pressure > registers || opt_has_op(c->fn, IR_BARRIER) ||
+                     : 2 * c->pressure > registers || ir_has_op(c->fn, IR_BARRIER) ||
                              has_uneven_arithmetic_loop(c->fn, varying)
                          ? 2
                          : 4;
