@@ -4,8 +4,8 @@
 #include "unit.h"
 
 #include "clc/clc.h"
-#include "ir/interp.h"
 #include "ir/library.h"
+#include "support/interp.h"
 
 typedef void BuiltinTest(Interp *interp);
 

@@ -7,6 +7,3 @@ const char *ir_type_name(IrType type);
 
 void ir_print_func(Buffer *out, const IrModule *module, const IrFunc *fn);
 void ir_print_module(Buffer *out, const IrModule *module);
-
-/* Adds the text's globals and functions to the module, or fails the job. */
-void ir_parse(IrModule *module, const char *text);

@@ -1,8 +1,8 @@
 #include "maths/call.h"
 
 #include "clc/clc.h"
-#include "ir/interp.h"
 #include "ir/library.h"
+#include "support/interp.h"
 
 struct Callee {
     Interp interp;

@@ -10,9 +10,10 @@
 #include <stdlib.h>
 
 #include "ir/eval.h"
-#include "ir/interp.h"
 #include "ir/text.h"
 #include "opt/opt.h"
+#include "support/interp.h"
+#include "support/ir_parser.h"
 #include "unit.h"
 
 enum { MAX_VALUES = 8, NUM_INPUTS = 12, MEMORY_BYTES = 256 };

@@ -3,10 +3,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "ir/interp.h"
 #include "ir/text.h"
 #include "opt/opt.h"
 #include "random_ir.h"
+#include "support/interp.h"
+#include "support/ir_parser.h"
 #include "unit.h"
 
 enum { NUM_INPUTS = 6 };

@@ -1,5 +1,5 @@
 /* The IR interpreter; see interp.h. Arithmetic is the constant folder's. */
-#include "ir/interp.h"
+#include "support/interp.h"
 
 #include <math.h>
 

@@ -1,4 +1,5 @@
-/* Reads the text form through a raw builder. It serves tests, so it is short rather than fast. */
+#include "support/ir_parser.h"
+
 #include <stdlib.h>
 
 #include "ir/builder.h"
