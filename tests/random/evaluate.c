@@ -528,6 +528,15 @@ static uint32_t lay_out(Program *p, AddressSpace space, uint32_t end)
     return end;
 }
 
+/* Erasing such a statement would leave a goto with nowhere to go. */
+static bool holds_outer_label(const Node *node)
+{
+    bool holds = node->kind == N_LABEL;
+    for (unsigned i = 0; i < node->num_kids && node->kind != N_TANGLE; i++)
+        holds |= holds_outer_label(node->kids[i]);
+    return holds;
+}
+
 const uint8_t *evaluate_program(Program *p)
 {
     Machine *m = &machine;
@@ -546,7 +555,7 @@ const uint8_t *evaluate_program(Program *p)
         run_range(m);
         if (!m->blamed)
             return m->memory;
-        if (!erase_node(m->blamed))
+        if (holds_outer_label(m->blamed) || !erase_node(m->blamed))
             break;
     }
     return NULL;
