@@ -205,7 +205,9 @@ static Value multiply_by_halves(Builder *b, IrOp op, Value x, Value y)
 /* The divisor is scaled first where its reciprocal would leave the normal range. */
 static Value divide_by_reciprocal(Builder *b, const IrInst *inst, Value x, Value y)
 {
-    if (!(inst->flags & IR_APPROXIMATE)) {
+    uint64_t dividend;
+    bool is_reciprocal = ir_get_const(b->fn, x, &dividend) && dividend == float_bits(1);
+    if (!(inst->flags & IR_APPROXIMATE) && !is_reciprocal) {
         Value size = ir_unary(b, IR_FABS, y), scale = ir_const_float(b, IR_F32, 1);
         Value is_huge = ir_binary(b, IR_FLT, ir_const_float(b, IR_F32, 0x1p126), size);
         scale = ir_ternary(b, IR_SELECT, is_huge, ir_const_float(b, IR_F32, 0x1p-2), scale);

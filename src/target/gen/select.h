@@ -72,6 +72,8 @@ typedef struct Cached {
 typedef struct ValueState {
     Arg arg;
     uint32_t cached;      /* its other form: a register for a view, a flag or a number for an i1 */
+    uint32_t spread;      /* like `cached`, a uniform value's copy in every lane */
+    MachRef spread_at;    /* when that was last asked for */
     uint32_t made_by;     /* the template that wrote it, plus 1, if that could saturate */
     uint32_t absorbed_in; /* the scope, plus 1, in which its reader could take its place */
     bool feeds_message;   /* a uniform value whose only reader is a one-lane message */

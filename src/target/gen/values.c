@@ -1,6 +1,10 @@
 /* Gives each reader of an IR value a form that it can take. */
 #include "target/gen/select.h"
 
+/* A value in every lane is kept for a reader this many instructions on, but not for a second row of
+ * the same message, which needs a register of its own. */
+enum { NEAR_SPREAD = 24 };
+
 /* The cheapest immediate that holds a constant: never a byte, and 64 bits only if it must be. */
 Arg gen_immediate(GenType type, uint64_t bits)
 {
@@ -100,11 +104,21 @@ Arg gen_read_packed(Selector *s, Value v)
     GenType type = natural_type(inst_of(s, v)->type);
     if (view.stride)
         return gen_read(s, v, type, 0);
-    Arg reg = gen_new_reg(s, type, true);
-    gen_move(s, reg,
-             view.file == ARG_IMMEDIATE
-                 ? gen_immediate(int_type(inst_of(s, v)->type, false), view.imm)
-                 : view);
+    ValueState *value = &s->values[v];
+    MachRef now = s->f->mach.insts.len;
+    Arg reg;
+    bool is_at_hand = gen_recall(s, value->spread, &reg) && now - value->spread_at < NEAR_SPREAD &&
+                      mach_current_scope(&s->f->mach).opener < value->spread_at &&
+                      value->spread_at != now;
+    if (!is_at_hand) {
+        reg = gen_new_reg(s, type, true);
+        gen_move(s, reg,
+                 view.file == ARG_IMMEDIATE
+                     ? gen_immediate(int_type(inst_of(s, v)->type, false), view.imm)
+                     : view);
+        value->spread = gen_remember(s, reg);
+    }
+    value->spread_at = s->f->mach.insts.len;
     return reg;
 }
 
