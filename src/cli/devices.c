@@ -9,6 +9,20 @@ enum { FLAG_JSON };
 
 static const Flag flags[] = {[FLAG_JSON] = {NULL, "--json", NULL, "print them as JSON"}};
 
+static void consider_target(Cli *cli, Suggestion *suggestion, const Target *target)
+{
+    const char *word = suggestion->word;
+    suggestion_consider(suggestion, target->name);
+    Words aliases = split_words(cli->arena, target->aliases ?: "", " ");
+    VEC_EACH (alias, aliases)
+        suggestion_consider(suggestion, *alias);
+    suggestion_consider(suggestion, target->description);
+    if (suggestion->nearest == target->description)
+        suggestion->nearest = target->name;
+    else if (*word && !suggestion->nearest && strcasestr(target->description, word))
+        *suggestion = (Suggestion){word, target->name, 0};
+}
+
 const Target *cli_target(Cli *cli, const char *name)
 {
     const Target *target = target_find(name);
@@ -19,9 +33,7 @@ const Target *cli_target(Cli *cli, const char *name)
     Suggestion suggestion = {name};
     Buffer names = {.arena = cli->arena};
     for (size_t i = 0; i < count; i++) {
-        suggestion_consider(&suggestion, targets[i].name);
-        if (*name && strcasestr(targets[i].description, name) && !suggestion.nearest)
-            suggestion = (Suggestion){name, targets[i].name, 0};
+        consider_target(cli, &suggestion, &targets[i]);
         buffer_printf(&names, " %s", targets[i].name);
     }
     usage_error(cli, "unknown device '%s'%s\n  The devices are:%s", name,

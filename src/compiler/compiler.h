@@ -14,6 +14,7 @@ typedef struct Backend Backend;
 typedef struct Target {
     const char *name;        /* "skl" */
     const char *description; /* "Intel Skylake (Gen9)" */
+    const char *aliases;     /* separated by spaces; may be NULL */
     bool is_simulated;
     bool is_checked; /* its kernels run in the checker */
     uint32_t max_group_size, local_memory_bytes;

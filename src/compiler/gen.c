@@ -16,6 +16,7 @@ static size_t describe(Target *targets, size_t room)
     for (const GenDevice *device; count < room && (device = gen_device_at(count)); count++)
         targets[count] = (Target){.name = device->name,
                                   .description = device->title,
+                                  .aliases = device->aliases,
                                   .is_simulated = true,
                                   .max_group_size = GEN_MAX_GROUP_SIZE,
                                   .local_memory_bytes = caps_of(device)->local_bytes,

@@ -114,6 +114,19 @@ typedef struct Zebin {
     const char *build_options; /* or NULL */
 } Zebin;
 
+/* Of ZebinKernel.skip_per_thread_load. */
+enum { ZEBIN_ENTRY_ALIGNMENT = 64 };
+
+static inline bool zebin_belongs_to_argument(ZebinArgType type)
+{
+    return type < ZEBIN_ARG_LOCAL_ID;
+}
+
+static inline unsigned zebin_relocation_bytes(ZebinRelocationType type)
+{
+    return type == ZEBIN_ADDRESS_64 ? 8 : 4;
+}
+
 /* Appends the file to an empty buffer. The same description always gives the same bytes. */
 void zebin_write(Buffer *out, const Zebin *zebin);
 

@@ -4,8 +4,6 @@
 #include "object/zebin_format.h"
 #include "object/zebin_text.h"
 
-enum { ENTRY_ALIGNMENT = 64 };
-
 /* Sets of ZebinSectionKind. */
 enum {
     DATA = 1 << ZEBIN_CONSTANTS | 1 << ZEBIN_GLOBALS | 1 << ZEBIN_STRINGS,
@@ -87,9 +85,9 @@ static void read_entry(Assembler *a)
 {
     Part *part = current_part(a, KERNEL, "a kernel");
     part->entry = size_of(part);
-    if (part->entry % ENTRY_ALIGNMENT)
+    if (part->entry % ZEBIN_ENTRY_ALIGNMENT)
         scan_fail(&a->directive, "an entry must be at a multiple of %d bytes, and this is at %u",
-                  ENTRY_ALIGNMENT, part->entry);
+                  ZEBIN_ENTRY_ALIGNMENT, part->entry);
 }
 
 static ZebinSymbol *add_symbol(Assembler *a, ZebinSectionKind kind)

@@ -66,16 +66,6 @@ static const ZebinName zebin_attributes[] = {
     NUMBER("slm_size", info.local_bytes)
 /* clang-format on */
 
-static inline bool zebin_belongs_to_argument(ZebinArgType type)
-{
-    return type < ZEBIN_ARG_LOCAL_ID;
-}
-
-static inline unsigned zebin_relocation_bytes(ZebinRelocationType type)
-{
-    return type == ZEBIN_ADDRESS_64 ? 8 : 4;
-}
-
 /* The format has no key for KernelInfo.needs_uniform_groups: the build options imply it. */
 static inline bool zebin_options_need_uniform_groups(const char *options)
 {

@@ -40,7 +40,9 @@ class Usage(CommandCase):
         self.refuses("compile fill.cl", 2, "give -d DEVICE")
         self.refuses("compile fill.cl -d", 2, "'-d' needs a value")
         self.refuses("compile fill.cl -d slk", 2, "did you mean 'skl'?")
-        self.refuses("compile fill.cl -d skylake", 2, "did you mean 'skl'?")
+        for wrong, meant in [("skylake", "skl"), ("sklake", "skl"), ("tigerlake", "tgllp"),
+                             ("ivybridge", "ivb"), ("ponte", "pvc"), ("acm-g1O", "acm-g10")]:
+            self.refuses(f"compile fill.cl -d {wrong}", 2, f"did you mean '{meant}'?")
         self.refuses("compile fill.cl -d skl --stat", 2, "did you mean '--stats'?")
         self.refuses("run fill.cl -cl-mad-enabled", 2, "did you mean '-cl-mad-enable'?")
         self.refuses("compile fill.cl -d skl -cl-std=CL9", 2, "invalid value 'CL9'")

@@ -43,10 +43,7 @@ def check_listing(binary: Path, device: str) -> None:
                 raise Failure(f"in {kernel.name}:\n  cruller: {ours}\n  iga64:   {theirs}")
 
 
-def check_validity(binary: Path, device: str) -> None:
-    # The validator assumes 32-byte registers, so it refuses such kernels from IGC too.
-    if device == "pvc" and any(kernel.lanes == 16 for kernel in intel.read_kernels(binary)):
-        return
+def check_validity(binary: Path) -> None:
     if "Binary is VALID" not in run("ocloc", "validate", "-file", binary):
         raise Failure("ocloc does not call the binary valid")
 
@@ -66,7 +63,7 @@ def check(program: corpus.Program, device: str) -> str:
                 raise Failure(fault)
             if device in intel.DEVICES:
                 check_listing(binary, device)
-                check_validity(binary, device)
+                check_validity(binary)
                 run(sys.executable, "-m", "tests.drivers.intel_driver", device, binary)
         except (Failure, subprocess.SubprocessError) as failure:
             return str(failure)

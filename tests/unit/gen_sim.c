@@ -400,6 +400,20 @@ static void lanes_are_never_stranded(void **state)
     expect_stop(&k, "ends while lanes 0xf8 wait");
 }
 
+static void a_jump_by_register_counts_in_the_core_s_units(void **state)
+{
+    (void)state;
+    for (unsigned unit = 1; unit <= 8; unit *= 8) {
+        Kernel k = {unit == 8 ? "ivb" : "hsw"};
+        move(&k, dst(DATA, GEN_UD), number(GEN_INST_BYTES / unit));
+        branch(&k, GEN_JMPI, GEN_PRED_NONE, 0, 0)->src[0] = gen_src(GEN_GRF, DATA, 0, GEN_D, 0);
+        find_offsets(&k);
+        end(&k);
+        expect_success(&k);
+        assert_int_equal(k.counts.instructions, k.count - 1);
+    }
+}
+
 static void a_barrier_needs_every_thread(void **state)
 {
     (void)state;
@@ -430,6 +444,23 @@ static void an_endless_loop_meets_the_step_limit(void **state)
     unsetenv("CRULLER_STEP_LIMIT");
 }
 
+/* Returns how many annotations there are. The kernel must stop without any one of them. */
+static unsigned remove_each_annotation(Kernel *k)
+{
+    unsigned removed = 0;
+    expect_success(k);
+    for (unsigned i = 0; i < k->count; i++) {
+        Kernel no_distance = *k, no_token = *k;
+        no_distance.insts[i].swsb.distance = no_token.insts[i].swsb.use = 0;
+        no_token.insts[i].swsb.pipe = GEN_PIPE_OWN;
+        if (k->insts[i].swsb.distance)
+            expect_stop(&no_distance, "no SWSB wait"), removed++;
+        if (k->insts[i].swsb.use)
+            expect_stop(&no_token, "no SWSB"), removed++;
+    }
+    return removed;
+}
+
 static void each_swsb_annotation_is_needed(void **state)
 {
     (void)state;
@@ -442,19 +473,54 @@ static void each_swsb_annotation_is_needed(void **state)
     send(&k, 0, OFFSETS, DATA, dwords(GEN_WRITE, 0))->swsb = (GenSwsb){1, .use = GEN_TOKEN_SET, 2};
     move(&k, dst(DATA, GEN_UD), number(0))->swsb = (GenSwsb){.use = GEN_TOKEN_SRC, 2};
     end(&k);
-    expect_success(&k);
+    assert_int_equal(remove_each_annotation(&k), 8);
     assert_int_equal(k.words[0], 7);
+}
 
-    unsigned removed = 0;
-    for (unsigned i = 0; i < k.count; i++) {
-        Kernel no_distance = k, no_token = k;
-        no_distance.insts[i].swsb.distance = no_token.insts[i].swsb.use = 0;
-        if (k.insts[i].swsb.distance)
-            expect_stop(&no_distance, "no SWSB wait"), removed++;
-        if (k.insts[i].swsb.use)
-            expect_stop(&no_token, "no SWSB"), removed++;
+static void pipes_wait_for_each_other(void **state)
+{
+    (void)state;
+    static const char *const devices[] = {"dg2", "pvc", "bmg"};
+    const GenSwsb after_float = {1, GEN_PIPE_FLOAT}, after_int = {1, GEN_PIPE_INT};
+    for (size_t i = 0; i < COUNT_OF(devices); i++) {
+        Kernel k = {devices[i]};
+        /* A read after a write, a write after a read, and a write after a write. */
+        move(&k, dst(DATA, GEN_UD), number(1));
+        move(&k, dst(HEADER, GEN_F), src(DATA, GEN_UD))->swsb = after_int;
+        move(&k, dst(DATA, GEN_UD), number(2))->swsb = after_float;
+        move(&k, dst(DATA, GEN_F), number(3))->swsb = after_int;
+        /* The hardware orders only the first of those for a flag. */
+        test_id_below(&k, 3);
+        move(&k, dst(OFFSETS, GEN_F), number(4))->predicate = GEN_PRED_NORMAL;
+        test_id_below(&k, 4);
+        k.insts[k.count - 1].swsb = after_float;
+        GenInst *compare = emit(&k, GEN_CMP, gen_dst(GEN_ARF, 0, 0, GEN_F, 1), src(POINTER, GEN_F),
+                                gen_imm(GEN_F, 0));
+        compare->condition = GEN_COND_LT;
+        compare->swsb = after_int;
+        end(&k);
+        k.insts[k.count - 1].swsb.pipe = GEN_PIPE_ALL;
+        assert_int_equal(remove_each_annotation(&k), 6);
     }
-    assert_int_equal(removed, 8);
+}
+
+static void indirect_operands_wait_for_the_registers_that_they_reach(void **state)
+{
+    (void)state;
+    const GenOperand from = {GEN_GRF, GEN_UD, .vstride = 1, .width = 1, .indirect = true},
+                     to = {GEN_GRF, GEN_UD, .hstride = 1, .indirect = true};
+    Kernel k = {"tgllp"};
+    move(&k, gen_dst(GEN_ARF, GEN_ARF_ADDRESS, 0, GEN_UW, 1), gen_imm(GEN_UW, 32 * DATA))
+        ->exec_size = 1;
+    move(&k, dst(DATA, GEN_UD), number(1));
+    move(&k, dst(HEADER, GEN_UD), from)->swsb.distance = 1;
+    move(&k, to, number(2));
+    move(&k, dst(OFFSETS, GEN_UD), src(DATA, GEN_UD))->swsb.distance = 1;
+    end(&k);
+    assert_int_equal(remove_each_annotation(&k), 3);
+    k.insts[0].src[0] = gen_imm(GEN_UW, 32 * (DATA + 1));
+    k.insts[2].swsb = (GenSwsb){0};
+    expect_success(&k);
 }
 
 static void a_fused_thread_runs_blocks_that_no_lane_entered(void **state)
@@ -471,6 +537,13 @@ static void a_fused_thread_runs_blocks_that_no_lane_entered(void **state)
     expect_success(&k);
     setenv("CRULLER_DEBUG", "fused", 1);
     expect_stop(&k, "of argument 'words'");
+    /* No partner would have come there, so a read does no harm. */
+    k.count = 2;
+    unmasked = send(&k, DATA, OFFSETS, 0, dwords(GEN_READ, 0));
+    unmasked->no_mask = true;
+    unmasked->swsb.use = GEN_TOKEN_SET;
+    k.count = 6;
+    expect_success(&k);
     unsetenv("CRULLER_DEBUG");
 }
 
@@ -488,9 +561,12 @@ int main(void)
         cmocka_unit_test(indirect_operands_stay_inside_the_registers),
         cmocka_unit_test(illegal_code_is_refused_before_it_runs),
         cmocka_unit_test(lanes_are_never_stranded),
+        cmocka_unit_test(a_jump_by_register_counts_in_the_core_s_units),
         cmocka_unit_test(a_barrier_needs_every_thread),
         cmocka_unit_test(an_endless_loop_meets_the_step_limit),
         cmocka_unit_test(each_swsb_annotation_is_needed),
+        cmocka_unit_test(pipes_wait_for_each_other),
+        cmocka_unit_test(indirect_operands_wait_for_the_registers_that_they_reach),
         cmocka_unit_test(a_fused_thread_runs_blocks_that_no_lane_entered),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

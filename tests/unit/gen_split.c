@@ -59,7 +59,11 @@ static const Example examples[] = {
     {"packed 64-bit operands of 32 lanes may take four registers", XE_HPC,
      INST(ADD, 32, OUT(10, Q), SRCS(IN(20, Q), SRC(30, 4, 0, D))),
      "add (32|M0) r10.0<1>:q r20.0<1;1,0>:q r30.1<0;1,0>:d"},
-    {"but not unaligned", XE_HPC,
+    {"but not spaced", XE_HPC,
+     INST(MOV, 32, DST(10, 0, 2, D), SRCS(IMM(0, D))),
+     "mov (16|M0) r10.0<2>:d 0:d; "
+     "mov (16|M16) r12.0<2>:d 0:d"},
+    {"nor unaligned", XE_HPC,
      INST(MOV, 32, DST(10, 32, 1, Q), SRCS(IMM(0, D))),
      "mov (8|M0) r10.4<1>:q 0:d; "
      "mov (8|M8) r11.4<1>:q 0:d; "
@@ -112,6 +116,12 @@ static const Example examples[] = {
      "mov (16|M16) r102.0<1>:ud r[a0.2,64]<1;1,0>:ud; "
      "mov (16|M0) r10.0<1>:d r100.0<8;8,1>:d; "
      "mov (16|M16) r12.0<1>:d r102.0<8;8,1>:d"},
+    {"and so is the source of an indirect destination", GEN9,
+     INST(MOV, 32, {GEN_GRF, GEN_D, .hstride = 1, .indirect = true}, SRCS(IN(20, D))),
+     "mov (16|M0) r100.0<1>:ud r20.0<8;8,1>:ud; "
+     "mov (16|M16) r102.0<1>:ud r22.0<8;8,1>:ud; "
+     "mov (16|M0) r[a0.0]<1>:d r100.0<8;8,1>:d; "
+     "mov (16|M16) r[a0.0,64]<1>:d r102.0<8;8,1>:d"},
     {"an address for each row moves through a0", GEN9,
      INST(MOV, 16, OUT(10, Q), SRCS(INDIRECT(0, GEN_VSTRIDE_PER_ROW, Q))),
      "mov (8|M0) r100.0<1>:uq r[a0.0]<1,0>:uq; "
@@ -125,6 +135,13 @@ static const Example examples[] = {
      "addc (8|M8) r11.0<1>:ud r21.0<8;8,1>:ud r31.0<8;8,1>:ud {AccWrEn}; "
      "mov (8|M8) r41.0<1>:ud acc0.0<8;8,1>:ud",
      INST(MOV, 16, OUT(40, UD), SRCS(ARF_IN(ACC, 1, UD)))},
+    {"and subb with its borrow", GEN9,
+     INST(SUBB, 16, OUT(10, UD), SRCS(IN(20, UD), IN(30, UD)), .writes_acc = true),
+     "subb (8|M0) r10.0<1>:ud r20.0<8;8,1>:ud r30.0<8;8,1>:ud {AccWrEn}; "
+     "mov (8|M0) r40.0<1>:ud acc0.0<8;8,1>:ud; "
+     "subb (8|M8) r11.0<1>:ud r21.0<8;8,1>:ud r31.0<8;8,1>:ud {AccWrEn}; "
+     "mov (8|M8) r41.0<1>:ud acc0.0<8;8,1>:ud",
+     INST(MOV, 16, OUT(40, UD), SRCS(ARF_IN(ACC, 1, UD)))},
     {"Ivy Bridge multiplies its second quarter in the first accumulator", GEN7,
      INST(MUL, 16, ARF_OUT(ACC, D), SRCS(IN(20, D), IN(30, D))),
      "mul (8|M0) acc0.0<1>:d r20.0<8;8,1>:d r30.0<8;8,1>:d; "
@@ -136,6 +153,8 @@ static const Example examples[] = {
     {"a send is never split", GEN9,
      INST(SEND, 32, OUT(10, UD), SRCS(IN(20, UD)), .send = {0x08400000, .sfid = GEN_SFID_DATA1}),
      "send (32|M0) r10 r20 0xC 0x08400000"},
+    {"nor is pln", GEN9, INST(PLN, 16, OUT(10, F), SRCS(SRC(20, 0, 0, F), IN(30, F))),
+     "pln (16|M0) r10.0<1>:f r20.0<0;1,0>:f r30.0<1;1,0>:f"},
     {"nor is a branch", GEN9, {.op = GEN_WHILE, .exec_size = 32, .jip = -32},
      "while (32|M0) L_N32"},
 };

@@ -15,7 +15,7 @@
 #define SINCE_GEN9 SINCE_GEN8, .has_split_send = true, .has_lod_zero = true
 #define SINCE_GEN11 SINCE_GEN9, .has_align1_ternary = true, .has_local_fence = true, \
     .goto_takes_true_lanes = true
-#define SINCE_XE SINCE_GEN11, .has_swsb = true, .num_tokens = 16
+#define SINCE_XE SINCE_GEN11, .has_swsb = true
 #define SINCE_XE_HPG SINCE_XE, .max_regs = 256, .has_aligned_regions = true, .has_lsc = true, \
     .loads_own_payload = true
 #define FULL_64_BITS .has_int64 = true, .has_double = true, .has_ieee_macros = true
@@ -70,8 +70,9 @@ static const GenDevice devices[] = {
     {"dg1", "Iris Xe MAX", "", XE_LP, 1210, 0x4905, {{0x4905, 0x4909}}},
     {"dg2", "Alchemist", "dg2-g10 dg2-g11 dg2-g12 acm-g10 acm-g11 acm-g12 ats-m150 ats-m75 xe-hpg",
      XE_HPG, 1270, 0x56a0, {{0x5690, 0x56c2}, {0x4f80, 0x4f88}}},
-    {"pvc", "Ponte Vecchio", "xe-hpc", XE_HPC, 1271, 0x0bd5, {{0x0bd0, 0x0bdb}, {0x0b69, 0x0b6e}}},
-    {"bmg", "Battlemage", "bmg-g21 xe2 xe2-hpg", XE2, 1274, 0xe20b, {{0xe202, 0xe223}}},
+    {"pvc", "Ponte Vecchio", "pvc-sdv pvc-vg xe-hpc", XE_HPC, 1271, 0x0bd5,
+     {{0x0bd0, 0x0bdb}, {0x0b69, 0x0b6e}}},
+    {"bmg", "Battlemage", "bmg-g21 bmg-g31 xe2 xe2-hpg", XE2, 1274, 0xe20b, {{0xe202, 0xe223}}},
     {"lnl", "Lunar Lake", "lnl-m xe2-lpg", XE2, 1275, 0x64a0, {{0x6420, 0x6420}, {0x64a0, 0x64b0}}},
 };
 /* clang-format on */

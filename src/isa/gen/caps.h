@@ -43,7 +43,6 @@ typedef struct GenCaps {
     bool has_aligned_regions; /* see "What splitting cannot cure" in split.h */
     bool has_native_simd32;   /* 32 lanes of dwords fit one instruction */
     bool has_swsb;            /* software tracks dependencies: GenInst.swsb */
-    uint8_t num_tokens;       /* of the software scoreboard */
     bool has_fused_eus;       /* pairs of threads share an instruction pointer */
     bool runs_idle_blocks;  /* and one with no lanes may still run unmasked code: IGC's NoMask WA */
     bool has_short_jumps;   /* jmpi reaches 256 KiB, as Beignet has it */

@@ -30,7 +30,6 @@ typedef struct Facts {
 
 static const char *check_controls(const GenCaps *caps, const GenInst *inst)
 {
-
     unsigned lanes = inst->exec_size;
     REQUIRE(inst->op != GEN_ILLEGAL && gen_has_op(caps, inst->op),
             "this hardware has no such operation");

@@ -141,8 +141,7 @@ FOLDED GenBits field_bits(const Field *field, uint64_t value)
 }
 
 enum {
-    OPCODE_SPLIT_SEND =
-        2, /* before Xe, what turns the code of send or sendc into sends or sendsc */
+    OPCODE_SPLIT_SEND = 2, /* before Xe, turns the code of send or sendc into sends or sendsc */
     VSTRIDE_PER_ROW_CODE = 15,
     SWIZZLE_XYZW = 0xe4,
     SWIZZLE_XYXY = 0x44, /* a scalar double in the low half of 16 bytes */

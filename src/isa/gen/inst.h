@@ -259,6 +259,12 @@ static inline bool gen_is_null(const GenOperand *operand)
     return operand->file == GEN_ARF && operand->reg == GEN_ARF_NULL;
 }
 
+/* The condition of sel and csel only chooses a source. */
+static inline bool gen_sets_flag(const GenInst *inst)
+{
+    return inst->condition && inst->op != GEN_SEL && inst->op != GEN_CSEL;
+}
+
 /* A branch, or any other operation that writes ip. */
 static inline bool gen_may_jump(const GenInst *inst)
 {

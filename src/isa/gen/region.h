@@ -87,8 +87,7 @@ static inline bool gen_is_raw_move(const GenInst *inst)
 /* Whether GenInst.channel picks bits of the execution mask or of a flag. */
 static inline bool gen_depends_on_channel(const GenInst *inst)
 {
-    bool sets_flag = inst->condition && inst->op != GEN_SEL && inst->op != GEN_CSEL;
-    return !inst->no_mask || inst->predicate || sets_flag;
+    return !inst->no_mask || inst->predicate || gen_sets_flag(inst);
 }
 
 /* The unit of GenInst.channel for an instruction with operands of these types. */

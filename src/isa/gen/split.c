@@ -18,9 +18,8 @@ typedef struct Splitter {
     /* Of the group that was cut last. */
     unsigned first_piece;
     uint8_t piece_of[32]; /* for each lane, counted in groups from the first */
-    uint32_t
-        *readers_of; /* if wanted: for each of those, a bit for each that reads what it writes */
-    bool is_tangled; /* an indirect operand may be anywhere */
+    uint32_t *readers_of; /* if wanted: for each of those, the set that reads what it writes */
+    bool is_tangled;      /* an indirect operand may be anywhere */
 } Splitter;
 
 typedef struct Group {

@@ -23,8 +23,7 @@
  *   one type with no modifiers for the integer functions.
  * - The accumulator is an explicit source only as src0. It holds 8 integer dwords (16 with 64-byte
  *   registers), so a mul and mach pair goes through gen_split_pair.
- * - With 64-byte registers, narrow integers are packed closer only as gen_packs_out_of_place
- * allows.
+ * - With 64-byte registers, narrow integers are packed closer only in their lanes' places.
  *
  * With has_aligned_regions, a source that is not scalar must have the byte stride and the offset in
  * its register of the destination, if that is a float or any type has 64 bits. The legaliser copies

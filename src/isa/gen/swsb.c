@@ -129,3 +129,31 @@ bool gen_bare_distance_covers(const GenCaps *caps, const GenInst *inst, GenPipe 
                                                   : GEN_PIPE_FLOAT;
     return inferred == pipe && (gen_is_unordered(caps, inst) || gen_pipe_of(caps, inst) == pipe);
 }
+
+enum { FLAG_WORDS = 8, FIRST_ACC_BIT = 1 << FLAG_WORDS };
+
+static unsigned arf_bits(const GenOperand *operand)
+{
+    if (operand->file != GEN_ARF)
+        return 0;
+    unsigned number = operand->reg & 15u;
+    if (gen_is_acc(operand))
+        return FIRST_ACC_BIT << number;
+    return operand->reg - number != GEN_ARF_FLAG ? 0
+                                                 : (gen_type_bytes(operand->type) > 2 ? 3u : 1u)
+                                                       << (2 * number + operand->subreg / 2u % 2);
+}
+
+GenArfUse gen_arf_use(const GenCaps *caps, const GenInst *inst)
+{
+    if (caps->core < XE_HPG)
+        return (GenArfUse){0};
+    unsigned flag = (inst->exec_size > 16 ? 3u : 1u)
+                    << (inst->flag | inst->channel / 16) % FLAG_WORDS;
+    unsigned reads = (inst->predicate ? flag : 0) | arf_bits(&inst->src[0]) |
+                     arf_bits(&inst->src[1]) | arf_bits(&inst->src[2]) |
+                     (gen_has_trait(inst, GEN_TRAIT_READS_ACC) ? FIRST_ACC_BIT : 0);
+    unsigned writes = (gen_sets_flag(inst) ? flag : 0) | arf_bits(&inst->dst) |
+                      (inst->writes_acc ? FIRST_ACC_BIT : 0);
+    return (GenArfUse){(uint16_t)reads, (uint16_t)writes};
+}

@@ -16,11 +16,6 @@ typedef struct Patcher {
     uint64_t *addresses; /* of each pointer argument, on the device or in local memory */
 } Patcher;
 
-static bool belongs_to_argument(ZebinArgType type)
-{
-    return type < ZEBIN_ARG_LOCAL_ID;
-}
-
 static bool suits(const ZebinArg *entry, const KernelArg *arg)
 {
     if (entry->type == ZEBIN_ARG_BY_VALUE)
@@ -46,7 +41,7 @@ static const char *find_flaw(const GenCaps *caps, const ZebinKernel *kernel)
     VEC_EACH (entry, kernel->payload) {
         if ((uint64_t)entry->offset + entry->size > MAX_PAYLOAD_BYTES ||
             (entry->has_surface && entry->surface >= BINDING_TABLE_SIZE) ||
-            (belongs_to_argument(entry->type) &&
+            (zebin_belongs_to_argument(entry->type) &&
              (entry->arg_index >= info->num_args || !suits(entry, &info->args[entry->arg_index]))))
             return "a payload argument";
     }
@@ -118,7 +113,6 @@ static Surface place_argument(Patcher *p, uint32_t index)
     if (arg->kind != ARG_POINTER || arg->space == SPACE_LOCAL)
         return (Surface){SURFACE_UNBOUND};
     MemoryRange range = value->buffer.range;
-
     const char *name = *arg->name ? arena_printf(arena, "argument '%s'", arg->name)
                                   : arena_printf(arena, "argument %u", index);
     Region buffer = {.name = name};
@@ -267,7 +261,7 @@ static void patch(Patcher *p, const ZebinArg *entry)
                MIN(entry->size, left));
     } else {
         uint64_t value =
-            (belongs_to_argument(entry->type) ? argument_value : launch_value)(p, entry);
+            (zebin_belongs_to_argument(entry->type) ? argument_value : launch_value)(p, entry);
         memcpy(to, &value, MIN(entry->size, sizeof value));
     }
 }

@@ -36,11 +36,6 @@ static Timing time_send(const Latencies *figures, const Inst *inst)
                     latency + sent + gen_send_dst_regs(send)};
 }
 
-static bool sets_flag(const GenInst *gen)
-{
-    return gen->condition && gen->op != GEN_SEL && gen->op != GEN_CSEL;
-}
-
 static bool takes_two_passes(const GenInst *gen)
 {
     switch (gen->op) {
@@ -78,9 +73,9 @@ static Timing time_instruction(const Code *code, const Latencies *figures, const
         return (Timing){passes * figures->math_issue, 0,
                         figures->math + (passes - 1) * figures->math_issue};
     unsigned kind = gen->dst.file == GEN_ARF ? gen->dst.reg & 0xf0 : GEN_ARF_NULL;
-    unsigned latency = kind == GEN_ARF_ACC                      ? figures->accumulator
-                       : kind != GEN_ARF_NULL || sets_flag(gen) ? figures->flag
-                                                                : figures->alu;
+    unsigned latency = kind == GEN_ARF_ACC                          ? figures->accumulator
+                       : kind != GEN_ARF_NULL || gen_sets_flag(gen) ? figures->flag
+                                                                    : figures->alu;
     return (Timing){passes * figures->issue, 0, latency + (passes - 1) * figures->issue};
 }
 
@@ -150,7 +145,7 @@ static Cost cost_of(const Code *code, const Inst *inst, const Usage *usage)
         cost.overwritten = dst;
     if (gen->predicate)
         add_span(cost.reads, &cost.num_reads, flag);
-    if (sets_flag(gen))
+    if (gen_sets_flag(gen))
         add_span(cost.writes, &cost.num_writes, flag);
     if (gen_has_trait(gen, GEN_TRAIT_READS_ACC))
         add_span(cost.reads, &cost.num_reads, arf_span(GEN_ARF_ACC));

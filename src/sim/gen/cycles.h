@@ -13,7 +13,6 @@ typedef struct Timeline {
     uint64_t in_pipes[NUM_ORDERED_PIPES][8]; /* rings of when the latest in each finish */
     unsigned issued[NUM_ORDERED_PIPES];
     uint64_t token_read[NUM_TOKENS], token_finished[NUM_TOKENS];
-
 } Timeline;
 
 /* Fills code->costs, after pipes_prepare. */

@@ -187,9 +187,10 @@ static const Inst *jump_target(Thread *t, const Step *step)
     const Inst *inst = step->inst;
     if (inst->jip)
         return inst->jip;
-    bool from_next = inst->gen.op == GEN_JMPI && t->group->code->model.jmpi_counts_from_next;
+    const Model *model = &t->group->code->model;
+    bool from_next = inst->gen.op == GEN_JMPI && model->jmpi_counts_from_next;
     uint32_t base = inst->gen.op == GEN_CALLA ? 0 : inst[from_next].address;
-    return find_target(t, inst, base + load32(t->file + step->src[0]));
+    return find_target(t, inst, base + model->jump_unit * load32(t->file + step->src[0]));
 }
 
 static const Step *run_jump(Thread *t, const Step *step)

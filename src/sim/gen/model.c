@@ -8,6 +8,7 @@ Model model_of(GenCore core)
         .has_denormal_modes = core >= GEN8,
         .goto_jumps_on_true = core >= GEN11,
         .jmpi_counts_from_next = core < XE_HPC,
+        .jump_unit = core == GEN7 ? 8 : 1,
         .load_has_lod_second = core < GEN9,
         .barrier_counts_peers = core >= XE_HPG,
         .bindless_shift = core < XE2 ? 6 : 0,

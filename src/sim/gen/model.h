@@ -18,6 +18,7 @@ typedef struct Model {
 
     bool goto_jumps_on_true;    /* otherwise a forward goto parks the lanes that are false */
     bool jmpi_counts_from_next; /* where a register holds the distance */
+    uint8_t jump_unit;          /* the bytes that such a distance counts */
 
     bool load_has_lod_second;  /* the sampler's ld takes u, lod, v, r */
     bool barrier_counts_peers; /* its header holds thread counts, not a barrier's number */

@@ -1,6 +1,8 @@
 /* Steps that move operands of any region between the registers and packed vectors. */
 #include "sim/gen/bind.h"
 
+enum { INDIRECT_DESTINATION = 3 };
+
 /* The bytes between a region's elements and rows. It is packed into Step.immediate. */
 typedef struct Strides {
     uint16_t element, row;
@@ -63,8 +65,8 @@ DEFINE_MOVES(8)
 #define BY_SIZE(name, bytes) \
     ((bytes) == 1 ? name##_1 : (bytes) == 2 ? name##_2 : (bytes) == 4 ? name##_4 : name##_8)
 
-static uint8_t *indirect_element(Thread *t, const Inst *inst, const GenOperand *operand,
-                                 unsigned lane)
+static uint32_t indirect_offset(Thread *t, const Inst *inst, const GenOperand *operand,
+                                unsigned lane)
 {
     Strides strides = strides_of(operand, operand == &inst->gen.dst);
     unsigned bytes = gen_type_bytes(operand->type), word = operand->subreg;
@@ -78,28 +80,30 @@ static uint8_t *indirect_element(Thread *t, const Inst *inst, const GenOperand *
     if (offset + bytes > t->group->code->register_bytes || offset % bytes)
         thread_fault(t, inst, (int)lane, "has the indirect address %u, which is %s", offset,
                      offset % bytes ? "not aligned" : "beyond the registers");
-    return t->file + FILE_GRF + offset;
+    return offset;
 }
 
-/* Step.detail is the number of the source. */
-static const Step *gather_indirect(Thread *t, const Step *step)
+/* Step.detail is the number of the source, or INDIRECT_DESTINATION. */
+static const Step *move_indirect(Thread *t, const Step *step)
 {
-    const GenOperand *source = &step->inst->gen.src[step->detail];
-    size_t bytes = gen_type_bytes(source->type);
-    EACH_LANE (lane, step_mask(t, step))
-        memcpy(t->file + step->dst + lane * bytes, indirect_element(t, step->inst, source, lane),
-               bytes);
-    return step + 1;
-}
-
-static const Step *scatter_indirect(Thread *t, const Step *step)
-{
-    const GenOperand *destination = &step->inst->gen.dst;
-    size_t bytes = gen_type_bytes(destination->type);
-    EACH_LANE (lane, step_mask(t, step))
-        memcpy(indirect_element(t, step->inst, destination, lane),
-               t->file + step->src[0] + (step->shapes[0] == SHAPE_VECTOR ? lane * bytes : 0),
-               bytes);
+    const Inst *inst = step->inst;
+    bool is_source = step->detail != INDIRECT_DESTINATION;
+    const GenOperand *operand = is_source ? &inst->gen.src[step->detail] : &inst->gen.dst;
+    uint32_t bytes = gen_type_bytes(operand->type), start = UINT16_MAX, end = 0;
+    EACH_LANE (lane, step_mask(t, step)) {
+        uint32_t offset = indirect_offset(t, inst, operand, lane);
+        uint8_t *element = t->file + FILE_GRF + offset;
+        if (is_source)
+            memcpy(t->file + step->dst + lane * bytes, element, bytes);
+        else
+            memcpy(element,
+                   t->file + step->src[0] + (step->shapes[0] == SHAPE_VECTOR ? lane * bytes : 0),
+                   bytes);
+        start = MIN(start, offset);
+        end = MAX(end, offset + bytes);
+    }
+    if (t->group->scoreboard_cache)
+        scoreboard_note_indirect(t, inst, is_source, start, end);
     return step + 1;
 }
 
@@ -160,7 +164,7 @@ Value bind_read(Binder *b, const GenOperand *source)
         return immediate(type, 0);
     if (source->indirect) {
         Value value = bind_temporary(b, type, SHAPE_VECTOR);
-        Step *step = bind_step(b, gather_indirect);
+        Step *step = bind_step(b, move_indirect);
         step->dst = value.offset;
         step->detail = (uint8_t)(source - b->gen->src);
         return value;
@@ -197,11 +201,11 @@ static void scatter(Binder *b, const GenOperand *destination, Value value)
                                  offset < value.offset + b->gen->exec_size * bytes;
     if (value.shape == SHAPE_IMMEDIATE || may_overlap)
         value = bind_map(b, DO_COPY, 0, value, NO_VALUE, NO_VALUE);
-    Step *step = bind_step(b, destination->indirect ? scatter_indirect : BY_SIZE(scatter, bytes));
+    Step *step = bind_step(b, destination->indirect ? move_indirect : BY_SIZE(scatter, bytes));
     step->dst = offset;
     step->src[0] = value.offset;
     step->shapes[0] = value.shape;
-    step->detail = (uint8_t)strides.row;
+    step->detail = destination->indirect ? INDIRECT_DESTINATION : (uint8_t)strides.row;
 }
 
 void bind_write(Binder *b, const GenOperand *destination, Value value)

@@ -112,8 +112,10 @@ void pipes_prepare(Job *job, Code *code)
     code->usages = usage;
     VEC_EACH (inst, code->insts) {
         const GenInst *gen = &inst->gen;
-        *usage = (Usage){
-            {footprint_of(code->caps, gen, &gen->dst)}, pipe_of(code, gen), waits_of(code, gen)};
+        *usage = (Usage){{footprint_of(code->caps, gen, &gen->dst)},
+                         pipe_of(code, gen),
+                         waits_of(code, gen),
+                         gen_arf_use(code->caps, gen)};
         for (unsigned i = 0; i < 3; i++)
             usage->operands[1 + i] = footprint_of(code->caps, gen, &gen->src[i]);
         usage++;

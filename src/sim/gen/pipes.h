@@ -2,6 +2,7 @@
  * cycle model. */
 #pragma once
 
+#include "isa/gen/swsb.h"
 #include "sim/gen/code.h"
 
 /* The bytes from start to end of the general registers, of which each `stride` begins with `size`
@@ -47,6 +48,7 @@ struct Usage {
     Footprint operands[4]; /* the destination, then the sources */
     Pipe pipe;
     Waits waits;
+    GenArfUse arf;
 };
 
 /* Fills code->usages. */

@@ -47,7 +47,7 @@ static void relocate(Job *job, const GenProgram *program, const ZebinKernel *ker
 {
     const Zebin *zebin = program->zebin;
     VEC_EACH (relocation, section->relocations) {
-        size_t width = relocation->type == ZEBIN_ADDRESS_64 ? 8 : 4;
+        size_t width = zebin_relocation_bytes(relocation->type);
         if (!bytes || relocation->offset + width > section->size)
             diag_fatal(job, 0, "a relocation lies outside its section");
         uint64_t value;

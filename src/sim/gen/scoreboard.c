@@ -63,24 +63,64 @@ static uint64_t mix(uint64_t hash, uint64_t word)
     return hash ^ hash >> 29;
 }
 
+static uint32_t indirect_key(const Code *code, const Inst *inst, bool is_source)
+{
+    return 2 * (uint32_t)(inst - code->insts.data + 1) + is_source;
+}
+
+/* The operands are the destination, then the sources. */
+static Footprint footprint_now(const Thread *t, const Inst *inst, unsigned operand)
+{
+    const Code *code = t->group->code;
+    if (!(operand ? inst->gen.src[operand - 1] : inst->gen.dst).indirect)
+        return code->usages[inst - code->insts.data].operands[operand];
+    uint32_t key = indirect_key(code, inst, operand);
+    const IndirectUse *use = &t->scoreboard.indirect[key % NUM_INDIRECT_USES];
+    return use->operand == key ? (Footprint){use->start, use->end, 1, 1} : (Footprint){0};
+}
+
+static void check_architecture_registers(Thread *t, const Inst *inst, const Usage *uses,
+                                         const Inst *earlier)
+{
+    const Code *code = t->group->code;
+    const Usage *before = &code->usages[earlier - code->insts.data];
+    /* Nothing follows a branch until that has read its flag. */
+    if (before->pipe == PIPE_UNORDERED || uses->pipe == PIPE_NONE || gen_may_jump(&earlier->gen))
+        return;
+    if (gen_sets_mode(&inst->gen) || gen_sets_mode(&earlier->gen))
+        thread_fault(
+            t, inst, WHOLE_THREAD,
+            "has no SWSB wait for the instruction at offset 0x%x, and one of them writes cr0",
+            earlier->address);
+    unsigned pending =
+        before->arf.reads | (before->arf.writes & t->scoreboard.unread[before->pipe]);
+    if (before->pipe != uses->pipe && uses->arf.writes & pending)
+        thread_fault(t, inst, WHOLE_THREAD,
+                     "writes a flag or an accumulator with no SWSB wait for the instruction at "
+                     "offset 0x%x, which uses it in another pipe",
+                     earlier->address);
+}
+
 static void check_pair(Thread *t, const Inst *inst, const Usage *uses, uint32_t earlier_number,
                        bool is_same_pipe, bool is_reading)
 {
     const Code *code = t->group->code;
     const Inst *earlier = &code->insts.data[earlier_number - 1];
-    const Usage *before = &code->usages[earlier_number - 1];
     for (unsigned i = 0; i < 4; i++) {
+        Footprint own = footprint_now(t, inst, i);
         /* Within a pipe, writes keep their order with everything before them. */
         unsigned conflicts = i ? 1 : is_same_pipe ? 0 : is_reading ? 4 : 1;
-        for (unsigned j = 0; j < conflicts; j++)
-            if (footprints_overlap(uses->operands[i], before->operands[j]))
+        for (unsigned j = 0; j < conflicts; j++) {
+            Footprint other = footprint_now(t, earlier, j);
+            if (footprints_overlap(own, other))
                 thread_fault(
                     t, inst, WHOLE_THREAD,
                     "%s r%u with no SWSB wait for the instruction at offset 0x%x, which %s it",
-                    i ? "reads" : "writes",
-                    MAX(uses->operands[i].start, before->operands[j].start) / code->caps->reg_bytes,
+                    i ? "reads" : "writes", MAX(own.start, other.start) / code->caps->reg_bytes,
                     earlier->address, j ? "reads" : "writes");
+        }
     }
+    check_architecture_registers(t, inst, uses, earlier);
 }
 
 static void apply_waits(Scoreboard *board, Waits waits, unsigned distance)
@@ -120,6 +160,9 @@ static void issue(Thread *t, const Inst *inst)
     const Usage *uses = &code->usages[inst - code->insts.data];
     apply_waits(board, uses->waits, gen->swsb.distance);
 
+    for (Pipe pipe = 0; pipe < NUM_ORDERED_PIPES; pipe++)
+        board->unread[pipe] &= (uint16_t)~uses->arf.reads;
+
     Pipe own = uses->pipe;
     for (Pipe pipe = 0; pipe < NUM_ORDERED_PIPES; pipe++)
         for (unsigned i = 0; i < pipe_depths[pipe] && board->in_pipes[pipe][i]; i++)
@@ -137,6 +180,7 @@ static void issue(Thread *t, const Inst *inst)
         memmove(board->in_pipes[own] + 1, board->in_pipes[own],
                 (pipe_depths[own] - 1) * sizeof number);
         board->in_pipes[own][0] = number;
+        board->unread[own] |= uses->arf.writes;
     } else if (own == PIPE_UNORDERED && gen->swsb.use == GEN_TOKEN_SET) {
         board->holders[token] = number;
         board->ahead[token] = ahead;
@@ -165,11 +209,27 @@ void scoreboard_check(Thread *t, const Inst *first, const Inst *last, bool jumps
     for (const Inst *inst = first; inst <= last; inst++)
         issue(t, inst);
     /* A taken branch lasts longer than any pipe is deep. */
-    if (jumps)
+    if (jumps) {
         memset(board->in_pipes, 0, sizeof board->in_pipes);
+        memset(board->indirect, 0, sizeof board->indirect);
+        memset(board->unread, 0, sizeof board->unread);
+    }
     board->hash = 0;
     for (size_t offset = 0; offset < offsetof(Scoreboard, hash); offset += 4)
         board->hash = mix(board->hash, load32((const uint8_t *)board + offset));
     cache->slots[slot].key = key;
     cache->slots[slot].result = memcpy(&cache->results[cache->count++], board, sizeof *board);
+}
+
+/* The run is cut here, so that the bytes are part of the state that the rest of it starts from. */
+void scoreboard_note_indirect(Thread *t, const Inst *inst, bool is_source, unsigned start,
+                              unsigned end)
+{
+    if (inst > t->run_start)
+        thread_retire(t, inst - 1, false);
+    t->run_start = inst;
+    Scoreboard *board = &t->scoreboard;
+    uint32_t key = indirect_key(t->group->code, inst, is_source);
+    board->indirect[key % NUM_INDIRECT_USES] = (IndirectUse){key, (uint16_t)start, (uint16_t)end};
+    board->hash = mix(board->hash, (uint64_t)key << 32 | start << 16 | end);
 }

@@ -22,6 +22,9 @@ typedef enum Role {
 /* r0 keeps the thread's header. The last few registers are the assembler's, and end the thread. */
 enum { HEADER_REG = 0, USUAL_REGS = 128 };
 
+/* Where r0 has the thread's number in its group, if a prologue loads the payload. */
+enum { THREAD_INDEX_BYTE = 16 };
+
 /* Without goto, the assembler keeps the lanes that run in f1.1. */
 enum { RUNNING_FLAG = 3 };
 

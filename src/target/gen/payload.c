@@ -8,7 +8,8 @@ enum { MAX_SAMPLERS = 16, MAX_SURFACES = 240, CROSS_THREAD_ALIGN = 32, MAX_PAYLO
 struct Payload {
     uint32_t size;
     VEC(Vreg) regs; /* of the cross-thread data; 0 until read */
-    Arg local_ids[3];
+    Arg local_ids[3], derived_ids[3];
+    bool derives_ids;
     uint32_t *surfaces, *samplers; /* by argument, plus 1 */
     uint32_t num_samplers;
 };
@@ -92,14 +93,6 @@ static Arg new_lane_words(Selector *s)
     return words;
 }
 
-static Arg local_id(Selector *s, unsigned dimension)
-{
-    Arg *ids = &s->payload->local_ids[dimension];
-    if (!ids->file)
-        *ids = new_lane_words(s);
-    return *ids;
-}
-
 Arg payload_lane_ids(Selector *s)
 {
     if (s->lane_ids.file)
@@ -126,6 +119,53 @@ Arg payload_lane_ids(Selector *s)
                          .no_mask = true,
                          .updates = s->f->num_parts == 1});
     return ids;
+}
+
+/* ocloc's validator takes a row of 16 local ids for 32 bytes, and the driver for a whole register.
+ * With 64-byte registers they agree on no size for more than one dimension. */
+static bool must_derive_ids(const GenFunc *f)
+{
+    if (f->caps->reg_bytes < 64 || f->lanes > 16)
+        return false;
+    for (const IrInst *inst = f->fn->insts; inst < f->fn->insts + f->fn->num_insts; inst++)
+        if (inst->op == IR_SYSVAL &&
+            (inst->imm - SYSVAL_GLOBAL_ID - 1 < 2 || inst->imm - SYSVAL_LOCAL_ID - 1 < 2))
+            return true;
+    return false;
+}
+
+/* From the item's number in its group. Half added to that makes the float quotients exact. */
+static void derive_ids(Selector *s)
+{
+    Arg *ids = s->payload->derived_ids, none = {0};
+    Arg first =
+        gen_emit_new(s, GEN_MUL, GEN_D, field_of(header_dword(0), GEN_UB, THREAD_INDEX_BYTE),
+                     imm_arg(GEN_UW, s->f->lanes));
+    ids[2] = gen_emit_new(s, GEN_ADD, GEN_D, first, payload_lane_ids(s));
+    for (unsigned dimension = 0; dimension < 2; dimension++) {
+        Arg size = of_dimension(s, ZEBIN_ARG_LOCAL_SIZE, dimension),
+            scale = gen_new_reg(s, GEN_F, false);
+        gen_emit(s, (Op){.op = GEN_MATH,
+                         .function = GEN_MATH_INV,
+                         .dst = scale,
+                         .src = {gen_emit_new(s, GEN_MOV, GEN_F, size, none)}});
+        Arg item = ids[2], x = gen_emit_new(s, GEN_MOV, GEN_F, item, none);
+        x = gen_emit_new(s, GEN_ADD, GEN_F, x, imm_arg(GEN_F, float_bits(0.5f)));
+        ids[2] = gen_emit_new(s, GEN_MOV, GEN_D, gen_emit_new(s, GEN_MUL, GEN_F, x, scale), none);
+        Arg before = gen_emit_new(s, GEN_MUL, GEN_D, ids[2], retype(size, GEN_UW));
+        ids[dimension] = gen_emit_new(s, GEN_ADD, GEN_D, item, negated(before));
+    }
+}
+
+static Arg local_id(Selector *s, unsigned dimension)
+{
+    Payload *payload = s->payload;
+    Arg *ids = &(payload->derives_ids ? payload->derived_ids : payload->local_ids)[dimension];
+    if (!ids->file && payload->derives_ids)
+        derive_ids(s);
+    else if (!ids->file)
+        *ids = new_lane_words(s);
+    return *ids;
 }
 
 static Arg group_id(unsigned dimension)
@@ -261,6 +301,7 @@ void payload_begin(Selector *s)
 {
     const KernelInfo *info = s->fn->kernel;
     s->payload = NEW(s->arena, Payload);
+    s->payload->derives_ids = must_derive_ids(s->f);
     s->payload->surfaces = NEW_ARRAY(s->arena, uint32_t, info->num_args);
     s->payload->samplers = NEW_ARRAY(s->arena, uint32_t, info->num_args);
     for (uint32_t arg = 0; arg < info->num_args; arg++)

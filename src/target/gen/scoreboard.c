@@ -10,6 +10,7 @@ enum {
     MAX_DISTANCE = 7,
     ADDRESS_SLOT = MACH_MAX_REGS, /* a0 is tracked as one more register */
     NUM_SLOTS = ADDRESS_SLOT + 8,
+    NUM_ARF_BITS = 16, /* of a GenArfUse */
 };
 
 /* An instruction has finished once this many more have entered its pipe. */
@@ -35,6 +36,7 @@ struct Scoreboard {
     /* The instructions of each pipe are numbered from 1. */
     uint32_t issued[NUM_PIPES], finished[NUM_PIPES];
     uint32_t written_by[NUM_SLOTS][NUM_PIPES], read_by[NUM_SLOTS][NUM_PIPES];
+    uint32_t arf_read_by[NUM_ARF_BITS][NUM_PIPES], arf_written_by[NUM_ARF_BITS][NUM_PIPES];
     bool must_drain; /* something that is not tracked is in a pipe */
 
     Messages messages;
@@ -121,6 +123,27 @@ static Needs find_needs(const Scoreboard *board, const Span spans[4], unsigned o
         }
     }
     return needs;
+}
+
+/* Adds what a write of a flag or an accumulator waits for, and records the instruction's uses. No
+ * message has any. */
+static void follow_arf_use(Scoreboard *board, GenArfUse use, unsigned own_pipe, Needs *needs)
+{
+    uint32_t number = board->issued[own_pipe] + 1;
+    for (unsigned bits = use.reads | use.writes; bits; bits &= bits - 1) {
+        unsigned bit = (unsigned)__builtin_ctz(bits);
+        uint32_t *readers = board->arf_read_by[bit], *writers = board->arf_written_by[bit];
+        if (use.reads >> bit & 1) {
+            memset(writers, 0, sizeof board->arf_written_by[bit]);
+            readers[own_pipe] = number;
+        }
+        if (!(use.writes >> bit & 1))
+            continue;
+        for (unsigned pipe = 0; pipe < NUM_PIPES; pipe++)
+            if (pipe != own_pipe)
+                needs->latest[pipe] = MAX(needs->latest[pipe], MAX(readers[pipe], writers[pipe]));
+        writers[own_pipe] = number;
+    }
 }
 
 static void release(Messages *messages, TokenSet results, TokenSet sources)
@@ -274,12 +297,14 @@ unsigned scoreboard_annotate(Scoreboard *board, GenInst *inst, uint8_t *code,
     const GenCaps *caps = board->caps;
     bool is_unordered = gen_is_unordered(caps, inst),
          is_branch = gen_has_trait(inst, GEN_TRAIT_BRANCH);
-    bool sets_mode = inst->dst.file == GEN_ARF && inst->dst.reg == GEN_ARF_CONTROL;
+    bool sets_mode = gen_sets_mode(inst);
     unsigned pipe =
         is_unordered || inst->op <= GEN_WAIT ? NUM_PIPES : gen_pipe_of(caps, inst) - GEN_PIPE_FLOAT;
     Span spans[4];
     find_spans(board, inst, spans);
     Needs needs = find_needs(board, spans, pipe);
+    if (pipe < NUM_PIPES)
+        follow_arf_use(board, gen_arf_use(caps, inst), pipe, &needs);
     if (is_branch || sets_mode)
         add_control_needs(board, inst, &needs);
 
@@ -297,6 +322,9 @@ unsigned scoreboard_annotate(Scoreboard *board, GenInst *inst, uint8_t *code,
         !distance.distance || try_annotation(caps, inst,
                                              (GenSwsb){distance.distance, distance.pipe,
                                                        inst->swsb.use, inst->swsb.token});
+    /* The encoding may have made it wait for more pipes. */
+    if (inst->swsb.pipe == GEN_PIPE_ALL)
+        note_finished(board, inst->swsb);
     take_token_wait(caps, inst, &needs);
     if (board->last && take_token_wait(caps, board->last, &needs))
         gen_patch_swsb(caps, board->last, code + board->last_offset);

@@ -2,7 +2,8 @@
  *
  * An instruction in an in-order pipe is awaited by its distance. Distances are only counted along
  * straight code, so a branch first waits for all the pipes. A message is awaited by its token, and
- * tokens are followed across forward branches; a backward one waits for those that its loop set. */
+ * tokens are followed across forward branches; a backward one waits for those that its loop set.
+ * Flags and accumulators need a distance only before they are overwritten from another pipe. */
 #pragma once
 
 #include "target/gen/func.h"

@@ -7,8 +7,6 @@ enum {
     SCRATCH_MESSAGE_REACH = 128 << 10,
     OWORD_BYTES = 16,
     HEADER_ADDRESS_DWORD = 2,
-    THREAD_INDEX_BYTE = 16, /* of r0 */
-    ENTRY_ALIGNMENT = 64,
     PAYLOAD_BASE_MASK = ~63,
     SURFACE_STATE_SHIFT = 4,
     SCRATCH_UNIT_SHIFT = 10,
@@ -166,7 +164,7 @@ static unsigned load_local_ids(Assembler *a)
     sum.src[2] = gen_imm(GEN_UW, f->cross_thread_bytes);
     asm_emit(a, &sum);
     load_payload(a, address, 1, id_regs);
-    asm_align(a, ENTRY_ALIGNMENT);
+    asm_align(a, ZEBIN_ENTRY_ALIGNMENT);
     f->kernel->skip_per_thread_load = a->bytes.len;
     return id_regs;
 }
