@@ -20,6 +20,7 @@ typedef struct LowerCaps {
     bool has_qword_access;
     bool interleaves_private; /* by dwords: a frame starts at 0, and is reached by aligned pieces */
     bool binds_segments;      /* program-scope data is a surface too */
+    bool shares_sysvals;      /* any function can read them */
     bool binds_images;        /* as buffers: a handle is the address of the pixels */
     unsigned surface_align;   /* a bound buffer that is aligned less starts inside its surface */
     bool has_unaligned_access; /* of up to 4 bytes */

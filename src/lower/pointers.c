@@ -28,9 +28,14 @@ typedef struct Lowering {
     bool is_mixed[NUM_ROOTS]; /* meets another root in a phi, so that its pointers stay whole */
 } Lowering;
 
-static const uint64_t sysvals_in_reach = UINT64_C(1) << SYSVAL_CONSTANT_DATA |
-                                         UINT64_C(1) << SYSVAL_GLOBAL_DATA |
-                                         UINT64_C(1) << SYSVAL_LANES;
+/* Those that need not be passed to a function. */
+static uint64_t sysvals_in_reach(const Lowering *l)
+{
+    return l->access.caps->shares_sysvals
+               ? UINT64_MAX
+               : UINT64_C(1) << SYSVAL_CONSTANT_DATA | UINT64_C(1) << SYSVAL_GLOBAL_DATA |
+                     UINT64_C(1) << SYSVAL_LANES;
+}
 
 static IrType lowered_type(const IrModule *module, IrType type)
 {
@@ -119,8 +124,8 @@ static void plan_frame(Lowering *l, IrFunc *fn)
     own->frame_align = 4;
     for (const IrInst *inst = fn->insts; inst < fn->insts + fn->num_insts; inst++) {
         if (inst->op == IR_SYSVAL || inst->op == IR_SLOT)
-            own->sysvals |=
-                UINT64_C(1) << (inst->op == IR_SLOT ? SYSVAL_FRAME : inst->imm) & ~sysvals_in_reach;
+            own->sysvals |= UINT64_C(1) << (inst->op == IR_SLOT ? SYSVAL_FRAME : inst->imm) &
+                            ~sysvals_in_reach(l);
         if (inst->op == IR_CALL) {
             const FuncMemory *callee = &l->memory[inst->imm];
             own->sysvals |= callee->sysvals;
@@ -153,7 +158,7 @@ static void lower_signature(Lowering *l, IrFunc *fn)
 static Value read_sysval(const Lowering *l, unsigned sysval)
 {
     Builder *b = l->access.b;
-    if (b->fn->kernel || (sysvals_in_reach >> sysval & 1))
+    if (b->fn->kernel || (sysvals_in_reach(l) >> sysval & 1))
         return ir_leaf(b, IR_SYSVAL, sysval_type(l, sysval), sysval);
     unsigned rank = (unsigned)__builtin_popcountll(l->own->sysvals & low_mask(sysval));
     return ir_leaf(b, IR_PARAM, sysval_type(l, sysval), l->num_own_params + rank);
@@ -228,7 +233,7 @@ static Value lower_floating(Rewriter *r, Value old)
     Builder *b = l->access.b = r->b;
     const IrInst *inst = &r->old->insts[old];
     IrType type = lowered_type(l->module, inst->type);
-    if (inst->op == IR_SYSVAL && !b->fn->kernel)
+    if (inst->op == IR_SYSVAL && !b->fn->kernel && l->own->sysvals >> inst->imm & 1)
         return read_sysval(l, inst->imm);
     if (!ir_is_pointer(inst->type))
         return NO_VALUE;

@@ -62,3 +62,12 @@ class Limits(CommandCase):
                     child = self.execute(["prlimit", f"--as={2 << 30}", "--cpu=20", CRULLER,
                                           "compile", "--stats", "-d", device, f"{name}.cl"], 1)
                     self.assertRegex(child.stderr.decode(), rf"{name}\.cl.*error: .*{message}")
+
+    @needs_little_address_space
+    def test_calls_that_would_multiply_a_program_stay_calls(self) -> None:
+        self.write("doubling.cl", kernel("*p = f60(x);", chain(
+            "int f0(int x) { return x * x; }",
+            "int f{this}(int x) {{ return f{last}(f{last}(x) + 1); }}", 60)))
+        for device in "cpu", "skl":
+            self.execute(["prlimit", f"--as={2 << 30}", "--cpu=20", CRULLER, "compile", "--stats",
+                          "-d", device, "doubling.cl"])

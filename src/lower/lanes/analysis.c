@@ -2,17 +2,6 @@
 
 #include "ir/uniformity.h"
 
-enum { MAX_WORKSPACE_BYTES = 1 << 30, VECTOR_ALIGN = 64 };
-
-uint32_t lanes_reserve(const IrModule *module, LanePlan *plan, uint64_t bytes)
-{
-    uint32_t offset = align_up32(plan->workspace_end, VECTOR_ALIGN);
-    if (offset + bytes > MAX_WORKSPACE_BYTES)
-        diag_fatal(module->job, 0, "a work-group's private memory passes the limit of 1 GiB");
-    plan->workspace_end = offset + (uint32_t)bytes;
-    return offset;
-}
-
 bool *lanes_find_group_level(Arena *arena, const IrFunc *fn)
 {
     bool *flags = NEW_ARRAY(arena, bool, fn->num_insts);
@@ -24,7 +13,7 @@ bool *lanes_find_group_level(Arena *arena, const IrFunc *fn)
             if (ir_has(inst, OP_OPENS))
                 VEC_PUSH(arena, open, v);
             open.len -= inst->op == IR_END;
-            if (flags[v] || !(inst->op == IR_BARRIER || is_group_any(inst) ||
+            if (flags[v] || !(inst->op == IR_BARRIER || inst->op == IR_GROUP_ANY ||
                               (is_jump(inst) && flags[inst->imm])))
                 continue;
             flags[v] = true;
@@ -56,8 +45,8 @@ bool *lanes_find_group_varying(Arena *arena, const IrFunc *fn, bool by_lane)
     for (Value v = 0; v < fn->num_insts; v++) {
         const IrInst *inst = &fn->insts[v];
         varying[v] = (by_lane && is_lane_source(inst)) || inst->op == IR_ATOMIC ||
-                     inst->op == IR_BALLOT || inst->op == IR_SHUFFLE || inst->op == IR_ANY ||
-                     (inst->op == IR_SYSVAL && inst->imm == SYSVAL_CHUNK) ||
+                     inst->op == IR_CALL || inst->op == IR_BALLOT || inst->op == IR_SHUFFLE ||
+                     inst->op == IR_ANY || (inst->op == IR_SYSVAL && inst->imm == SYSVAL_CHUNK) ||
                      (is_load(inst) && access_surface(inst) == SURFACE_PRIVATE);
     }
     ir_spread_varying(arena, fn, varying);

@@ -1,7 +1,7 @@
 /* What the passes over lanes need to know of a function. */
 #pragma once
 
-#include "lower/lanes/lanes.h"
+#include "lower/lanes/passes.h"
 
 /* Flags the barriers, and each construct that holds one or that holds a jump out to such a
  * construct. All chunks go through these together. */
@@ -20,11 +20,6 @@ typedef struct Stride {
 } Stride;
 
 Stride *lanes_find_strides(Arena *arena, const IrFunc *fn, const bool *varying, unsigned lanes);
-
-static inline bool is_group_any(const IrInst *inst)
-{
-    return inst->op == IR_GROUP_ANY;
-}
 
 static inline bool is_load(const IrInst *inst)
 {

@@ -68,11 +68,6 @@ static void find_escapes(Cutter *c)
 
 /* Arrays */
 
-static IrType stored_type(IrType type)
-{
-    return ir_type_bits(type) < 32 ? IR_I32 : type;
-}
-
 static uint32_t bytes_per_chunk(const Cutter *c, Value old)
 {
     return ir_type_bits(stored_type(ir_type_of(c->old, old))) / 8 *
@@ -97,32 +92,7 @@ static Value element_address(Cutter *c, Value old)
 
 static void store_element(Cutter *c, Value old, Value value)
 {
-    Builder *b = c->b;
-    IrType type = ir_type_of(c->old, old);
-    if (type == IR_F16)
-        value = ir_convert(b, IR_BITCAST, IR_I16, value);
-    if (type != stored_type(type))
-        value = ir_convert(b, IR_SEXT, IR_I32, value);
-    if (c->varying[old])
-        lanes_store_row(b, element_address(c, old), value);
-    else
-        ir_store(b, element_address(c, old), &value, ir_access(1, 4), 0);
-}
-
-static Value load_element(Cutter *c, Value old)
-{
-    Builder *b = c->b;
-    IrType type = ir_type_of(c->old, old);
-    Value value;
-    if (c->varying[old])
-        value = lanes_load_row(b, stored_type(type), element_address(c, old));
-    else
-        ir_load(b, stored_type(type), element_address(c, old), ir_access(1, 4), 0, &value);
-    if (type == IR_I1)
-        return ir_binary_imm(b, IR_INE, value, 0);
-    if (type == IR_F16)
-        return ir_convert(b, IR_BITCAST, type, ir_convert(b, IR_TRUNC, IR_I16, value));
-    return type == stored_type(type) ? value : ir_convert(b, IR_TRUNC, type, value);
+    lanes_store_value(c->b, element_address(c, old), value, c->varying[old]);
 }
 
 /* Regions */
@@ -136,7 +106,9 @@ static void import_value(Cutter *c, Value old)
         return;
     value->region = c->region;
     if (value->home == HOME_ARRAY) {
-        rewrite_define(c->r, old, load_element(c, old));
+        rewrite_define(c->r, old,
+                       lanes_load_value(c->b, ir_type_of(c->old, old), element_address(c, old),
+                                        c->varying[old]));
     } else {
         import_operands(c, old);
         rewrite_copy(c->r, old);
@@ -245,7 +217,7 @@ static bool collects(const Cutter *c, Value boundary)
     for (uint32_t i = 0; owner && i < c->old->insts[boundary].num_args; i++)
         if (c->group_varying[owner + 1 + i])
             return true;
-    return is_group_any(&c->old->insts[boundary]);
+    return c->old->insts[boundary].op == IR_GROUP_ANY;
 }
 
 static void collect(Cutter *c, Value boundary)
@@ -254,7 +226,7 @@ static void collect(Cutter *c, Value boundary)
     const IrInst *inst = &c->old->insts[boundary];
     const Value *args = ir_args(c->old, inst);
     Value owner = owner_of(c, boundary);
-    if (is_group_any(inst)) {
+    if (inst->op == IR_GROUP_ANY) {
         import_operands(c, boundary);
         Value any = lanes_any(b, rewrite_arg(c->r, boundary, 0), false);
         ir_set(b, c->values[boundary].storage,
@@ -298,7 +270,7 @@ static void emit_region(Cutter *c, Value first, Value end)
     for (Value v = first; v < end; v++)
         if (c->values[v].escapes && !c->group_varying[v] && !is_outside(c, v))
             give_variable(c, v, ir_undef(b, ir_type_of(c->old, v)));
-    if (is_group_any(&c->old->insts[end]))
+    if (c->old->insts[end].op == IR_GROUP_ANY)
         give_variable(c, end, ir_const(b, IR_I1, 0));
 
     uint32_t count = c->plan->num_chunks;
@@ -379,16 +351,16 @@ static Value current_chunk(Rewriter *r, Value old)
                                                               : NO_VALUE;
 }
 
-void lanes_loop_over_chunks(IrModule *module, IrFunc *fn, LanePlan *plan)
+void lanes_loop_over_chunks(const LaneProgram *program, IrFunc *fn)
 {
-    Arena *arena = &module->job->scratch;
+    Arena *arena = &program->module->job->scratch;
     Rewrite w;
-    rewrite_start(&w, module, fn, NULL);
+    rewrite_start(&w, program->module, fn, NULL);
     Cutter c = {
         .r = &w.r,
         .b = &w.b,
         .old = &w.old,
-        .plan = plan,
+        .plan = program->plan,
         .group_level = lanes_find_group_level(arena, &w.old),
         .group_varying = lanes_find_group_varying(arena, &w.old, false),
         .varying = lanes_find_varying(arena, &w.old),

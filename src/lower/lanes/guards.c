@@ -84,18 +84,18 @@ static bool split_at_guard(Rewriter *r, Value v)
     return true;
 }
 
-void lanes_split_at_guards(IrModule *module, IrFunc *fn, const LanePlan *plan)
+void lanes_split_at_guards(const LaneProgram *program, IrFunc *fn)
 {
+    IrModule *module = program->module;
     Arena *arena = &module->job->scratch;
     ArenaMark mark = arena_mark(arena);
     const bool *varying = lanes_find_varying(arena, fn);
-    bool has_guard = false, has_barrier = false;
-    for (Value v = 1; v < fn->num_insts; v++) {
+    bool has_guard = false;
+    for (Value v = 1; v < fn->num_insts; v++)
         has_guard |= fn->insts[v].op == IR_IF && varying[v];
-        has_barrier |= fn->insts[v].op == IR_BARRIER;
-    }
-    if (has_guard && !has_barrier) {
-        Splitter s = {varying, lanes_find_strides(arena, fn, varying, plan->lanes), MAX_GUARDS};
+    if (has_guard && !program->has_barriers) {
+        Splitter s = {varying, lanes_find_strides(arena, fn, varying, program->plan->lanes),
+                      MAX_GUARDS};
         Rewrite w;
         rewrite_start(&w, module, fn, NULL);
         w.r.hook = split_at_guard;

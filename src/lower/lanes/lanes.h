@@ -1,9 +1,7 @@
 /* Turns a kernel into code for a whole work-group on a processor with SIMD lanes.
  *
  * A *chunk* is the work-items that share the lanes at one time, and SYSVAL_CHUNK numbers it. A
- * value that varies by lane stands for a vector. The passes take a kernel after lower_pointers,
- * whose ids are given in terms of SYSVAL_CHUNK and SYSVAL_LANE and whose only RETURN is its last
- * instruction. They leave a raw function. */
+ * value that varies by lane stands for a vector. */
 #pragma once
 
 #include "lower/pointers.h"
@@ -26,18 +24,13 @@ typedef struct LanePlan {
     uint32_t workspace_end; /* each pass adds what it needs */
 } LanePlan;
 
-/* Gives chunks whose lanes all pass a bounds test a copy of the code that needs no mask. */
-void lanes_split_at_guards(IrModule *module, IrFunc *fn, const LanePlan *plan);
+/* Takes the functions of `order` after lower_pointers: one kernel, and what it calls. Their ids are
+ * given in terms of SYSVAL_CHUNK and SYSVAL_LANE, and the only RETURN of each is its last
+ * instruction. Afterwards the kernel runs all the chunks, and the others run one. No function has
+ * parameters or results but the kernel. */
+void lanes_lower(IrModule *module, const uint32_t *order, LanePlan *plan);
 
-/* Makes all control flow the same for every lane, and around barriers for every chunk. Lanes that
- * take no part are masked out of memory operations, and phis become selects. */
-void lanes_linearise(IrModule *module, IrFunc *fn, LanePlan *plan);
-
-/* Takes the SSA form of that. Cuts it at barriers, and wraps each piece in a loop over the chunks.
- */
-void lanes_loop_over_chunks(IrModule *module, IrFunc *fn, LanePlan *plan);
-
-/* As ir_find_varying, for the result of either pass. */
+/* As ir_find_varying, for the result of that. */
 bool *lanes_find_varying(Arena *arena, const IrFunc *fn);
 
 /* Afterwards an access names a surface only to say whose memory it is: the workspace is private. */

@@ -4,10 +4,9 @@
  *
  * A value whose stride is exact has a scalar twin, its first lane, from which rows take their
  * address. Whichever of the two is not needed is dead code. */
-#include "ir/rewrite.h"
 #include "ir/uniformity.h"
 #include "ir/uses.h"
-#include "lower/lanes/memory.h"
+#include "lower/lanes/calls.h"
 
 enum { MAX_UNGUARDED_INSTS = 12 };
 
@@ -24,6 +23,7 @@ typedef struct Lineariser {
     Rewriter *r;
     Builder *b;
     const IrFunc *old;
+    const LaneCallee *own;
     LaneMemory memory; /* holds the current mask */
     bool *varying, *group_varying, *group_level;
     const IrUses *uses;
@@ -44,14 +44,13 @@ static void find_varying(Lineariser *l, Arena *arena)
     l->group_varying = lanes_find_group_varying(arena, fn, true);
     l->varying = NEW_ARRAY(arena, bool, fn->num_insts);
     bool chunks_part = false;
-    for (Value v = 1; v < fn->num_insts; v++) {
-        l->memory.has_barriers |= fn->insts[v].op == IR_BARRIER;
+    for (Value v = 1; v < fn->num_insts; v++)
         chunks_part |= fn->insts[v].op == IR_IF && l->group_level[v] && l->group_varying[v];
-    }
     /* Where chunks part around a barrier, they too are steered by masks. */
     for (Value v = 1; v < fn->num_insts; v++) {
         const IrInst *inst = &fn->insts[v];
-        bool is_per_lane = inst->op == IR_ATOMIC ||
+        bool is_per_lane = inst->op == IR_ATOMIC || inst->op == IR_CALL ||
+                           (inst->op == IR_PARAM && !fn->kernel && l->own->varies[inst->imm]) ||
                            (inst->op == IR_SYSVAL && inst->imm == SYSVAL_LANE) ||
                            (inst->op == IR_LOAD && access_surface(inst) == SURFACE_PRIVATE);
         l->varying[v] = (is_per_lane && l->memory.plan->lanes > 1) ||
@@ -391,7 +390,8 @@ static void visit(Lineariser *l, Value v)
     case IR_END: close_construct(l, v); break;
     case IR_EXIT:
     case IR_CONTINUE: visit_jump(l, v); break;
-    case IR_RETURN: ir_return(l->b, NULL, 0); break;
+    case IR_CALL: lanes_call(&l->memory, l->r, v, l->varying); break;
+    case IR_RETURN: lanes_return(&l->memory, l->r, l->own, v); break;
     case IR_UNREACHABLE: exit_to_waiting_lanes(l); break;
     case IR_LOAD:
     case IR_STORE:
@@ -404,21 +404,26 @@ static void visit(Lineariser *l, Value v)
     }
 }
 
-void lanes_linearise(IrModule *module, IrFunc *fn, LanePlan *plan)
+void lanes_linearise(const LaneProgram *program, uint32_t func)
 {
+    IrModule *module = program->module;
+    IrFunc *fn = module->funcs.data[func];
     Arena *arena = &module->job->scratch;
     Rewrite w;
     rewrite_start(&w, module, fn, NULL);
-    Lineariser l = {.r = &w.r, .b = &w.b, .old = &w.old, .memory = {.b = &w.b, .plan = plan}};
+    Lineariser l = {&w.r, &w.b, &w.old, &program->callees[func], {&w.b, program, program->plan}};
     find_varying(&l, arena);
     find_lost_lanes(&l, arena);
-    l.strides = lanes_find_strides(arena, l.old, l.varying, plan->lanes);
+    l.strides = lanes_find_strides(arena, l.old, l.varying, program->plan->lanes);
     l.twins = NEW_UNINIT(arena, Value, l.old->num_insts);
     l.vars = NEW_UNINIT(arena, uint32_t, l.old->num_insts);
     l.depth = NEW_UNINIT(arena, uint32_t, l.old->num_insts);
     l.uses = ir_find_uses(arena, l.old);
-    lanes_begin_memory(&l.memory);
     l.memory.mask = ir_const(l.b, IR_I1, 1);
+    if (fn->kernel)
+        l.memory.chunk = ir_leaf(l.b, IR_SYSVAL, IR_I32, SYSVAL_CHUNK);
+    else
+        lanes_enter(&l.memory, l.r, l.own);
     for (Value v = 1; v < l.old->num_insts; v++) {
         l.b->line = l.old->insts[v].line;
         const IrInst *inst = &l.old->insts[v];

@@ -1,6 +1,6 @@
 #include "lower/lanes/memory.h"
 
-enum { MAX_LANE_BYTES = 8, QUAD = 4, MAX_ROW_STEP = 1 << 14 };
+enum { QUAD = 4, MAX_ROW_STEP = 1 << 14 };
 
 /* Up to four components at base + offset. A row has no offset: its lanes are `step` bytes apart. */
 typedef struct Piece {
@@ -96,18 +96,35 @@ static Piece dense_row(IrOp op, IrType type, Value address, Value *value)
                    .surface = SURFACE_PRIVATE};
 }
 
-Value lanes_load_row(Builder *b, IrType type, Value address)
+static void move_value(Builder *b, IrOp op, IrType type, Value address, Value *value, bool is_row)
 {
-    Value value;
-    Piece row = dense_row(IR_LOAD, type, address, &value);
-    emit_row(b, &row, all_lanes(b));
-    return value;
+    Piece piece = dense_row(op, type, address, value);
+    if (is_row) {
+        emit_row(b, &piece, all_lanes(b));
+    } else {
+        piece.step = 0;
+        emit_piece(b, op, &piece, NO_VALUE);
+    }
 }
 
-void lanes_store_row(Builder *b, Value address, Value value)
+void lanes_store_value(Builder *b, Value address, Value value, bool is_row)
 {
-    Piece row = dense_row(IR_STORE, ir_type_of(b->fn, value), address, &value);
-    emit_row(b, &row, all_lanes(b));
+    IrType type = ir_type_of(b->fn, value);
+    if (type == IR_F16)
+        value = ir_convert(b, IR_BITCAST, IR_I16, value);
+    value = ir_convert(b, type == IR_I1 ? IR_SEXT : IR_ZEXT, stored_type(type), value);
+    move_value(b, IR_STORE, stored_type(type), address, &value, is_row);
+}
+
+Value lanes_load_value(Builder *b, IrType type, Value address, bool is_row)
+{
+    Value value;
+    move_value(b, IR_LOAD, stored_type(type), address, &value, is_row);
+    if (type == IR_I1)
+        return ir_binary_imm(b, IR_INE, value, 0);
+    if (type == IR_F16)
+        return ir_convert(b, IR_BITCAST, type, ir_convert(b, IR_TRUNC, IR_I16, value));
+    return ir_convert(b, IR_TRUNC, type, value);
 }
 
 static Value address_at(Builder *b, Value base, Value offset)
@@ -125,25 +142,17 @@ typedef struct LaneLoop {
 
 static uint32_t row_offset(const LaneMemory *m, unsigned row)
 {
-    return m->rows + row * m->plan->lanes * MAX_LANE_BYTES;
-}
-
-/* Narrow values are kept in rows of dwords. */
-static IrType row_type(IrType type)
-{
-    return bytes_of(type) < 4 ? IR_I32 : type;
+    return m->program->rows + row * row_bytes(m->plan);
 }
 
 static void put_row(const LaneMemory *m, unsigned row, Value value)
 {
-    IrType type = ir_type_of(m->b->fn, value);
-    lanes_store_row(m->b, lanes_workspace_at(m->b, row_offset(m, row)),
-                    type == row_type(type) ? value : ir_convert(m->b, IR_ZEXT, IR_I32, value));
+    lanes_store_value(m->b, lanes_workspace_at(m->b, row_offset(m, row)), value, true);
 }
 
 static Value element_address(const LaneMemory *m, const LaneLoop *loop, unsigned row, IrType type)
 {
-    Value offset = ir_binary_imm(m->b, IR_SHL, loop->lane, log2_u64(bytes_of(row_type(type))));
+    Value offset = ir_binary_imm(m->b, IR_SHL, loop->lane, log2_u64(bytes_of(stored_type(type))));
     return ir_binary_imm(m->b, IR_IADD,
                          ir_binary(m->b, IR_IADD, lanes_workspace_at(m->b, 0), offset),
                          row_offset(m, row));
@@ -166,9 +175,7 @@ static void set_element(const LaneMemory *m, const LaneLoop *loop, unsigned row,
 
 static Value take_row(const LaneMemory *m, unsigned row, IrType type)
 {
-    Value value =
-        lanes_load_row(m->b, row_type(type), lanes_workspace_at(m->b, row_offset(m, row)));
-    return type == row_type(type) ? value : ir_convert(m->b, IR_TRUNC, type, value);
+    return lanes_load_value(m->b, type, lanes_workspace_at(m->b, row_offset(m, row)), true);
 }
 
 /* The test is at the bottom, so an empty mask is skipped first. */
@@ -387,7 +394,7 @@ static void access_private_dword(const LaneMemory *m, IrOp op, Value base, Value
     }
     Value address = address_at(b, base, offset);
     if (op == IR_LOAD) {
-        *value = lanes_load_row(b, type, address);
+        *value = lanes_load_value(b, type, address, true);
     } else {
         Piece row = dense_row(op, type, address, value);
         store_own_row(b, &row, m->mask);
@@ -511,13 +518,13 @@ static void atomic_by_lanes(const LaneMemory *all, LaneAccess *access, Value bas
     access->results[0] = take_row(&m, 0, inst->type);
 }
 
-void lanes_begin_memory(LaneMemory *m)
+void lanes_place_memory(LaneProgram *program)
 {
-    LanePlan *plan = m->plan;
-    m->rows = lanes_reserve(m->b->module, plan, (QUAD + 1ull) * plan->lanes * MAX_LANE_BYTES);
-    m->frames = lanes_reserve(m->b->module, plan,
-                              (uint64_t)plan->frame_bytes * plan->lanes *
-                                  (m->has_barriers ? plan->num_chunks : 1));
+    LanePlan *plan = program->plan;
+    program->rows = lanes_reserve(program->module, plan, (QUAD + 1ull) * row_bytes(plan));
+    program->frames = lanes_reserve(program->module, plan,
+                                    (uint64_t)plan->frame_bytes * plan->lanes *
+                                        (program->has_barriers ? plan->num_chunks : 1));
 }
 
 static Value base_of(const LaneMemory *m, unsigned surface)
@@ -530,12 +537,12 @@ static Value base_of(const LaneMemory *m, unsigned surface)
     if (surface != SURFACE_PRIVATE)
         return surface == SURFACE_LOCAL ? ir_leaf(b, IR_SYSVAL, IR_I64, SYSVAL_LOCAL_MEMORY)
                                         : ir_const(b, IR_I64, 0);
-    Value base = lanes_workspace_at(b, m->frames);
-    if (!m->has_barriers)
+    Value base = lanes_workspace_at(b, m->program->frames);
+    if (!m->program->has_barriers)
         return base;
-    return address_at(b, base,
-                      ir_binary_imm(b, IR_IMUL, ir_leaf(b, IR_SYSVAL, IR_I32, SYSVAL_CHUNK),
-                                    (uint64_t)m->plan->frame_bytes * m->plan->lanes));
+    return address_at(
+        b, base,
+        ir_binary_imm(b, IR_IMUL, m->chunk, (uint64_t)m->plan->frame_bytes * m->plan->lanes));
 }
 
 static void access_in_lanes(const LaneMemory *m, LaneAccess *access, Value base)
@@ -589,7 +596,6 @@ void lanes_access(LaneMemory *m, LaneAccess *access)
         access->results[0] =
             scalar_atomic(b, inst, address_at(b, base, access->address), access->values);
     } else {
-
         Value address = address_at(b, base, access->address);
         if (inst->op == IR_LOAD)
             ir_load(b, inst->type, address, inst->imm, inst->flags, access->results);

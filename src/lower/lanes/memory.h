@@ -8,12 +8,11 @@ enum { MAX_ACCESS_COMPONENTS = 16 };
 
 typedef struct LaneMemory {
     Builder *b;
-    LanePlan *plan;
+    const LaneProgram *program;
+    const LanePlan *plan;
+    Value chunk;
     Value mask;        /* of the active lanes */
     bool may_be_empty; /* that mask */
-    bool has_barriers;
-    uint32_t frames,
-        rows; /* offsets in the workspace: private memory, and room to take lanes apart */
 } LaneMemory;
 
 /* A LOAD, STORE or ATOMIC, with its operands already in the new function. */
@@ -30,14 +29,25 @@ typedef struct LaneAccess {
     Value results[MAX_ACCESS_COMPONENTS];
 } LaneAccess;
 
-void lanes_begin_memory(LaneMemory *m);
+void lanes_place_memory(LaneProgram *program);
 void lanes_access(LaneMemory *m, LaneAccess *access);
 
 Value lanes_any(Builder *b, Value mask, bool across_group);
 Value lanes_workspace_at(Builder *b, uint32_t offset);
-/* Rows of consecutive elements, with every lane on. */
-Value lanes_load_row(Builder *b, IrType type, Value address);
-void lanes_store_row(Builder *b, Value address, Value value);
+/* Keep a value of any type in the workspace: once, or as a row with every lane on. */
+void lanes_store_value(Builder *b, Value address, Value value, bool is_row);
+Value lanes_load_value(Builder *b, IrType type, Value address, bool is_row);
+
+static inline IrType stored_type(IrType type)
+{
+    return ir_type_bits(type) < 32 ? IR_I32 : type;
+}
+
+/* Room for any value. */
+static inline uint32_t row_bytes(const LanePlan *plan)
+{
+    return plan->lanes * 8;
+}
 
 static inline bool is_true(const Builder *b, Value mask)
 {

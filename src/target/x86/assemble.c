@@ -173,7 +173,7 @@ static void add_label(Assembler *a, uint32_t label, bool is_loop)
 
 static void add_jump(Assembler *a, const MachInst *jump)
 {
-    if (is_jump(&VEC_LAST(a->items), X86_JMP))
+    if (a->items.len && is_jump(&VEC_LAST(a->items), X86_JMP))
         return;
     VEC_PUSH(a->f->mach.arena, a->items,
              {{jump->data ? X86_JCC : X86_JMP, .condition = (uint8_t)jump->data},
@@ -185,8 +185,10 @@ static void add_jump(Assembler *a, const MachInst *jump)
 static void list_items(Assembler *a, const RegSet *used)
 {
     const MachFunc *mach = &a->f->mach;
-    uint64_t saved = used->words[0] & CALLERS_REGS;
-    emit(a, (X86Inst){X86_VZEROUPPER});
+    bool is_kernel = a->f->fn->kernel;
+    uint64_t saved = is_kernel ? used->words[0] & CALLERS_REGS : 0;
+    if (is_kernel)
+        emit(a, (X86Inst){X86_VZEROUPPER});
     for (uint8_t reg = 0; reg < 16; reg++)
         if (saved >> reg & 1)
             emit(a, (X86Inst){X86_PUSH, .regs = {reg}});
@@ -205,7 +207,8 @@ static void list_items(Assembler *a, const RegSet *used)
     for (uint8_t reg = 16; reg--;)
         if (saved >> reg & 1)
             emit(a, (X86Inst){X86_POP, .regs = {reg}});
-    emit(a, (X86Inst){X86_VZEROUPPER});
+    if (is_kernel)
+        emit(a, (X86Inst){X86_VZEROUPPER});
     emit(a, (X86Inst){X86_RET});
 }
 
@@ -227,54 +230,66 @@ static uint32_t pad(uint8_t *code, uint32_t offset, uint32_t alignment)
     return offset;
 }
 
-static bool reads_constant(const X86Inst *inst)
+/* Encodes the items, and returns where each starts and the last ends. */
+static uint32_t *lay_out(const Assembler *a, uint8_t *bytes, uint32_t *label_offsets)
 {
-    return inst->base == X86_RIP;
+    uint32_t offset = 0;
+    uint32_t *starts = NEW_UNINIT(a->f->mach.arena, uint32_t, a->items.len + 1), *start = starts;
+    VEC_EACH (item, a->items) {
+        *start++ = offset;
+        if (item->is_label)
+            label_offsets[item->label] = offset =
+                pad(bytes, offset, item->is_loop ? LOOP_ALIGN : 1);
+        else
+            offset += x86_encode(&item->inst, bytes + offset);
+    }
+    *start = offset;
+    return starts;
 }
 
-X86Code x86_assemble(X86Func *f, const RegSet *used, Buffer *text)
+uint32_t x86_assemble(X86Func *f, const RegSet *used)
 {
     Arena *arena = f->mach.arena;
     Assembler a = {.f = f, .num_jumps = NEW_ARRAY(arena, uint32_t, f->mach.num_labels)};
     VEC_RESERVE(arena, a.items, f->mach.insts.len + f->mach.insts.len / 4 + 32);
     list_items(&a, used);
 
-    uint32_t *label_offsets = NEW_UNINIT(arena, uint32_t, f->mach.num_labels),
-             *starts = NEW_UNINIT(arena, uint32_t, a.items.len + 1);
-    uint8_t *bytes =
-        arena_alloc(arena, f->constants.len + (size_t)a.items.len * X86_MAX_INST_BYTES +
-                               (size_t)f->mach.num_labels * LOOP_ALIGN);
-    if (f->constants.len)
-        memcpy(bytes, f->constants.data, f->constants.len);
-    X86Code code = {bytes, f->constants.len, f->constants.len};
-    for (uint32_t i = 0; i < a.items.len; i++) {
-        const Item *item = &a.items.data[i];
-        starts[i] = code.size;
-        if (item->is_label)
-            label_offsets[item->label] = code.size =
-                pad(bytes, code.size, item->is_loop ? LOOP_ALIGN : 1);
-        else
-            code.size += x86_encode(&item->inst, bytes + code.size);
-        code.num_insts += !item->is_label;
-    }
-    starts[a.items.len] = code.size;
+    X86Code *code = f->code;
+    buffer_align(&code->bytes, MAX_VECTOR_BYTES);
+    uint32_t origin = code->bytes.len;
+    buffer_append(&code->bytes, f->constants.data, f->constants.len);
+    code->constant_bytes += f->constants.len;
+
+    /* Offsets count from the entry, which is aligned for a loop. */
+    uint32_t entry = code->bytes.len;
+    uint32_t *label_offsets = NEW_UNINIT(arena, uint32_t, f->mach.num_labels);
+    uint8_t *bytes = arena_alloc(arena, (size_t)a.items.len * X86_MAX_INST_BYTES +
+                                            (size_t)f->mach.num_labels * LOOP_ALIGN);
+    const uint32_t *starts = lay_out(&a, bytes, label_offsets);
     for (uint32_t i = 0; i < a.items.len; i++) {
         Item *item = &a.items.data[i];
+        X86Inst *inst = &item->inst;
+        uint32_t start = entry + starts[i], end = entry + starts[i + 1];
         if (item->is_label)
             continue;
         if (item->label != NO_LABEL)
-            item->inst.imm = (int64_t)label_offsets[item->label] - starts[i + 1];
-        if (reads_constant(&item->inst))
-            item->inst.displacement -= (int32_t)starts[i + 1];
-        if (item->label != NO_LABEL || reads_constant(&item->inst))
-            x86_encode(&item->inst, bytes + starts[i]);
+            inst->imm = entry + label_offsets[item->label];
+        bool has_target = item->label != NO_LABEL || inst->op == X86_CALL;
+        if (has_target)
+            inst->imm -= end;
+        if (inst->base == X86_RIP)
+            inst->displacement -= (int32_t)(end - origin);
+        if (has_target || inst->base == X86_RIP)
+            x86_encode(inst, bytes + starts[i]);
+        code->num_insts++;
         if (f->job->notes)
-            regalloc_mark(&f->mach, item->ref, starts[i], &f->marks);
-        if (text) {
-            buffer_printf(text, "%8x:  ", starts[i]);
-            x86_print(text, &item->inst, starts[i + 1]);
-            buffer_putc(text, '\n');
+            regalloc_mark(&f->mach, item->ref, start, &code->marks);
+        if (code->text) {
+            buffer_printf(code->text, "%8x:  ", start);
+            x86_print(code->text, inst, end);
+            buffer_putc(code->text, '\n');
         }
     }
-    return code;
+    buffer_append(&code->bytes, bytes, starts[a.items.len]);
+    return entry;
 }

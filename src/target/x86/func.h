@@ -1,7 +1,7 @@
-/* A work-group's function on its way from IR to bytes.
+/* A function on its way from IR to bytes.
  *
- * It takes one argument, the workspace: the system values, 8 bytes each, then the kernel's
- * arguments, then what the compiler reserves, and last the local memory. */
+ * A kernel runs a work-group. It takes one argument, the workspace: the system values, 8 bytes
+ * each, then the kernel's arguments, then what the compiler reserves, and last the local memory. */
 #pragma once
 
 #include "ir/ir.h"
@@ -19,6 +19,19 @@ enum { SYSVAL_BYTES = 8, IMAGE_FIELD_BYTES = 8, MAX_VECTOR_BYTES = 64 };
 /* Roles 0-3 are the instruction's operands. */
 typedef enum Role { ROLE_BASE = 4, ROLE_INDEX, ROLE_MASK, ROLE_TIED, ROLE_SPARE } Role;
 
+/* The functions of a variant. Each is its constants and then its instructions. */
+typedef struct X86Code {
+    Buffer bytes;
+    Buffer *text;    /* the listing, or NULL */
+    CodeMarks marks; /* if the job takes notes */
+    uint32_t num_insts, constant_bytes;
+} X86Code;
+
+typedef struct X86Callee {
+    uint32_t entry;
+    MachClobbers clobbers;
+} X86Callee;
+
 typedef struct X86Func {
     Job *job;
     const IrFunc *fn;
@@ -28,19 +41,16 @@ typedef struct X86Func {
     unsigned lanes;
     unsigned vector_bytes, num_parts; /* a 32-bit value takes a vector for each part */
     uint32_t offsets_row;             /* room in the workspace for a vector of offsets */
+    const X86Callee *callees;         /* by function */
+    X86Code *code;
 
     MachFunc mach;
     VEC(X86Inst) templates; /* by MachInst.data */
     VEC(uint8_t) constants; /* whole vectors, which X86_RIP displacements count into */
-    CodeMarks marks;        /* if the job takes notes */
 } X86Func;
 
 void x86_select(X86Func *f);
 
-typedef struct X86Code {
-    const uint8_t *bytes; /* the constants, then the instructions */
-    uint32_t size, entry, num_insts;
-} X86Code;
-
-/* Saves those of `used` that the caller owns. Appends a listing unless `text` is NULL. */
-X86Code x86_assemble(X86Func *f, const RegSet *used, Buffer *text);
+/* Appends to the code, and returns the entry. A kernel saves those of `used` that its caller owns.
+ */
+uint32_t x86_assemble(X86Func *f, const RegSet *used);

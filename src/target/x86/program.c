@@ -21,7 +21,7 @@ const TargetDesc *x86_target_desc(void)
         .features = COMMON_FEATURES,
         .has_images = true,
         .keeps_bytes_apart = true,
-        .has_calls = true, /* until a variant is compiled */
+        .has_calls = true,
     };
     return &desc;
 }

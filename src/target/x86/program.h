@@ -66,7 +66,7 @@ static inline uint32_t trait_of(const KernelArg *info, const LaunchArg *arg)
 typedef struct Compiled {
     X86Code code; /* in the job's memory */
     X86Listing listing;
-    uint32_t workspace_bytes, local_bytes;
+    uint32_t entry, workspace_bytes, local_bytes;
 } Compiled;
 
 Compiled x86_compile_variant(Job *job, const X86Program *program, const X86Kernel *kernel,

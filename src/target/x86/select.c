@@ -94,6 +94,16 @@ static void open_construct(Walk *w, Value v)
     VEC_PUSH(s->arena, s->loops, {v, mach_open_scope(&s->f->mach, MACH_LOOP, inner), outside});
 }
 
+/* Its operands and results are in the workspace. */
+static void select_call(Selector *s, const X86Callee *callee)
+{
+    MachFunc *mach = &s->f->mach;
+    MachRef ref = x86_emit(s, (Emit){X86_CALL, .imm = callee->entry});
+    mach->insts.data[ref].flags |= MACH_CALL;
+    mach->insts.data[ref].label = mach->clobbers.len;
+    VEC_PUSH(s->arena, mach->clobbers, callee->clobbers);
+}
+
 static void select_value(Selector *s, Value v)
 {
     const IrInst *inst = inst_of(s, v);
@@ -138,6 +148,7 @@ static void select_inst(Walk *w, Value v)
         break;
     case IR_RETURN:
     case IR_UNREACHABLE: jump(s, END_LABEL, 0); break;
+    case IR_CALL: select_call(s, &s->f->callees[inst->imm]); break;
     case IR_FENCE:
         if (inst->imm & IR_FENCE_GLOBAL && !(inst->imm & IR_FENCE_WEAK))
             x86_emit(s, (Emit){X86_MFENCE});

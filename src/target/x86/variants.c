@@ -21,15 +21,16 @@ static void compile(Job *job, void *context)
     bool is_dumped = !strcmp(request->program->debug.dump, "code");
     Compiled compiled = x86_compile_variant(job, request->program, request->kernel, variant->shape,
                                             variant->traits, is_dumped ? &job->log : NULL);
-    void *pages = mmap(NULL, compiled.code.size, PROT_READ | PROT_WRITE,
+    const Buffer *code = &compiled.code.bytes;
+    void *pages = mmap(NULL, code->len, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
     if (pages == MAP_FAILED)
         job_out_of_memory(job);
-    variant->pages = memcpy(pages, compiled.code.bytes, compiled.code.size);
-    variant->pages_bytes = compiled.code.size;
-    if (mprotect(pages, compiled.code.size, PROT_READ | PROT_EXEC))
+    variant->pages = memcpy(pages, code->data, code->len);
+    variant->pages_bytes = code->len;
+    if (mprotect(pages, code->len, PROT_READ | PROT_EXEC))
         diag_fatal(job, 0, "the system does not let this process run generated code");
-    variant->run = __extension__(void (*)(void *))((char *)pages + compiled.code.entry);
+    variant->run = __extension__(void (*)(void *))((char *)pages + compiled.entry);
     variant->lanes = compiled.listing.lanes;
     variant->local_offset =
         align_up32(MAX(compiled.workspace_bytes, LOCAL_MARGIN_BYTES), LOCAL_ALIGN);
