@@ -60,7 +60,6 @@ static const Constant constants[] = {
     VECTOR_WIDTHS(FLOAT, NULL),
     VECTOR_WIDTHS(DOUBLE, "cl_khr_fp64"),
     ROW(HALF_FP_CONFIG, cl_bitfield, IEEE_ARITHMETIC, "cl_khr_fp16"),
-
     ROW(DOUBLE_FP_CONFIG, cl_bitfield, IEEE_ARITHMETIC, "cl_khr_fp64"),
 
     ROW(HOST_UNIFIED_MEMORY, cl_bool, CL_TRUE),

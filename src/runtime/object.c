@@ -40,8 +40,7 @@ void object_release(void *handle)
     if (object->destroy)
         object->destroy(object);
     cl_context context = object->context;
-    /* Under the checker a handle never comes to mean something else. Events are too many for that.
-     */
+    /* Under the checker no handle is used twice, but for events, which are too many. */
     bool is_kept = object->kind != OBJECT_EVENT && platform_get()->is_checked;
     *(volatile ObjectKind *)&object->kind = OBJECT_FREED;
     if (!is_kept)

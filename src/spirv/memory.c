@@ -35,16 +35,16 @@ void spirv_load(Reader *r, const Type *type, Value address, uint32_t align, unsi
         out[i] = ir_binary_imm(r->b, IR_INE, out[i], 0);
 }
 
-static void spirv_store(Reader *r, const Type *type, Value address, uint32_t align, unsigned flags,
-                        const Value *lanes)
+static void store(Reader *r, const Type *type, Value address, uint32_t align, unsigned flags,
+                  const Value *lanes)
 {
     if (!type->lanes)
         return;
     if (spirv_is_aggregate(type)) {
         for (uint32_t i = 0; i < type->count; i++) {
             Member member = spirv_member(r, NULL, type, i);
-            spirv_store(r, member.type, add_offset(r, address, member.offset),
-                        offset_align(align, member.offset), flags, lanes + member.first_lane);
+            store(r, member.type, add_offset(r, address, member.offset),
+                  offset_align(align, member.offset), flags, lanes + member.first_lane);
         }
         return;
     }
@@ -107,7 +107,7 @@ static void store_operand(Reader *r, const Inst *inst, uint32_t index, Value add
     bool is_composite = id->op == SpvOpConstantComposite || id->op == SpvOpSpecConstantComposite;
     if (!(is_blank || is_composite) || !id->is_global || id->type->lanes <= MAX_LIB_LANES) {
         Operand value = spirv_operand(r, inst, index);
-        spirv_store(r, value.type, address, access.align, access.flags, value.lanes);
+        store(r, value.type, address, access.align, access.flags, value.lanes);
         return;
     }
     Value size = ir_const(r->b, IR_I32, id->type->size);
@@ -130,7 +130,7 @@ static Value translate_variable(Reader *r, const Inst *inst)
     if (is_builtin) {
         Value *lanes = spirv_new_lanes(r, inst, type);
         spirv_builtin_variable(r, inst, decorations.builtin, type, lanes);
-        spirv_store(r, type, slot, type->align, 0, lanes);
+        store(r, type, slot, type->align, 0, lanes);
     } else if (inst->count > 1) {
         store_operand(r, inst, 1, slot, (Access){type->align});
     }

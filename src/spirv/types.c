@@ -69,20 +69,14 @@ const Type *spirv_basic_type(Reader *r, SpvOp kind, IrType ir)
     return arena_copy(&r->job->arena, &type, sizeof type);
 }
 
-static void require_extension(Reader *r, const char *extension)
-{
-    if (!strstr(r->input->target->extensions, extension))
-        spirv_fail(r, NULL, "it needs %s, which this device lacks", extension);
-}
-
 static IrType number_type(Reader *r, const Inst *inst)
 {
     uint32_t bits = spirv_word(r, inst, 0);
     bool is_float = inst->op == SpvOpTypeFloat;
     if (!is_pow2(bits) || bits < (is_float ? 16 : 8) || bits > 64)
         spirv_fail(r, inst, "numbers of %u bits are not supported", bits);
-    if (is_float && bits == 64)
-        require_extension(r, "cl_khr_fp64");
+    if (is_float && bits == 64 && !has_word(r->input->target->extensions, "cl_khr_fp64"))
+        spirv_fail(r, NULL, "it needs cl_khr_fp64, which this device lacks");
     return is_float ? (IrType)(IR_F16 + log2_u64(bits / 16)) : ir_int_type(bits / 8);
 }
 

@@ -146,7 +146,7 @@ TEST(a_callback_may_take_its_setters_lock_and_set_another)
 
 TEST(a_kernel_may_poll_the_host_and_the_host_its_event)
 {
-    if (QUERY(cl_device_type, clGetDeviceInfo, device, CL_DEVICE_TYPE) != CL_DEVICE_TYPE_CPU)
+    if (is_simulated())
         skip();
     const char *source = "kernel void k(volatile global int *p) { while (!(READ)); p[1] = *p; }";
     const char *reads[] = {"-DREAD=*p", "-DREAD=atomic_add(p,0)", "-DREAD=atomic_or(p,0)"};

@@ -50,6 +50,11 @@ static inline int close_device(void **state)
     return clReleaseCommandQueue(queue) || clReleaseContext(context);
 }
 
+static inline bool is_simulated(void)
+{
+    return QUERY(cl_device_type, clGetDeviceInfo, device, CL_DEVICE_TYPE) != CL_DEVICE_TYPE_CPU;
+}
+
 static inline cl_mem new_buffer(size_t size, const void *contents)
 {
     return MAKE(clCreateBuffer, context, contents ? CL_MEM_COPY_HOST_PTR : 0, size,

@@ -158,13 +158,8 @@ static cl_program new_specialisable_program(bool is_big_endian)
 static cl_int build_and_run(cl_program program)
 {
     OK(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
-    cl_kernel kernel = MAKE(clCreateKernel, program, "k");
-    cl_mem buffer = new_buffer(4, NULL);
-    OK(clSetKernelArg(kernel, 0, sizeof buffer, &buffer));
-    OK(launch(queue, kernel, 1, NULL));
-    cl_int result = read_int(queue, buffer, 0);
-    OK(clReleaseKernel(kernel) | clReleaseMemObject(buffer));
-    return result;
+    OK(clRetainProgram(program));
+    return result_of(program);
 }
 
 TEST(specialisation_constants_apply_to_later_builds)
@@ -231,9 +226,7 @@ TEST(a_kernel_chooses_the_size_of_its_sub_groups)
         "    int sum = sub_group_reduce_add(sub_group_shuffle(lane, N - 1 - lane));"
         "    p[get_global_id(0)] = sum + 1000 * get_max_sub_group_size();"
         "}";
-    bool is_cpu =
-        QUERY(cl_device_type, clGetDeviceInfo, device, CL_DEVICE_TYPE) == CL_DEVICE_TYPE_CPU;
-    if (!is_cpu)
+    if (is_simulated())
         skip();
     cl_mem buffer = new_buffer(64 * sizeof(cl_int), NULL);
     for (int lanes = 1; lanes <= 32; lanes = lanes == 1 ? 8 : 2 * lanes) {
@@ -313,7 +306,7 @@ TEST(a_good_launch_reports_nothing)
 
 TEST(a_simulated_fault_fails_the_event_and_says_why)
 {
-    if (QUERY(cl_device_type, clGetDeviceInfo, device, CL_DEVICE_TYPE) == CL_DEVICE_TYPE_CPU)
+    if (!is_simulated())
         skip();
     char message[256] = "";
     cl_context watched = MAKE(clCreateContext, NULL, 1, &device, keep_message, message);

@@ -179,9 +179,9 @@ ROUTINE bool __soft_ne(ulong x, ulong y)
     return !__soft_eq(x, y);
 }
 
-#define EXTREME(name, op) \
-    ROUTINE ulong name(ulong x, ulong y) \
-    { \
+#define EXTREME(name, op)                                                                     \
+    ROUTINE ulong name(ulong x, ulong y)                                                      \
+    {                                                                                         \
         return !are_ordered(x, x) | (are_ordered(y, y) & (rank_of(y) op rank_of(x))) ? y : x; \
     }
 EXTREME(__soft_min, <)

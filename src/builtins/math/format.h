@@ -3,7 +3,6 @@
 #pragma once
 
 #include "builtins/library.h"
-#include "ir/immediates.h"
 
 #if BITS == 16
 #define real half

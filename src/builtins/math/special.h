@@ -68,8 +68,7 @@ ELEMENTWISE real tgamma(real x)
         real r, product = gamma_recurrence(x, &r), inverse = mad(gamma_poly(r), r, (real)1);
         return loose_quotient(x > 0.5f ? product : 1, x > 0.5f ? inverse : product * inverse);
     }
-    /* gamma(x) gamma(-x) = -pi / (x sinpi(x)). By halves, the exponential cannot underflow early.
-     */
+    /* gamma(x) gamma(-x) = -pi / (x sinpi(x)). Taken by halves, it cannot underflow early. */
     real2 logarithm = lgamma_as_pair(at_most(fabs(x), PICK(50.0f, 200.0)));
     real scale = x < 0 ? -0.5f : 1;
     real root = exp_of_pair(pair(logarithm.hi * scale, logarithm.lo * scale));
