@@ -13,7 +13,9 @@ BUILD ?= build
 PREFIX ?= /usr/local
 CMAKE_FLAGS ?=
 FUZZ_SECONDS ?= 1200
-UNSANITIZED ?= command/install
+# Too slow under ASan, or much the same as a test that stays. An installation has a size to keep to.
+UNSANITIZED ?= install|maths/|corpus/(cpu|skl)|terascale/cases|spirv-O2|cpu/check|$\
+	/(spill|simd=|block-ips|calls|avx2)|/(ivb|bdw|apl|icllp|tgllp|pvc)
 CTEST = ctest --output-on-failure --no-tests=error -j $$(nproc) --test-dir
 
 .PHONY: all with-tests demo test test-full bench bench-compile bench-build bench-executed \

@@ -88,14 +88,16 @@ def read_kernels(binary: Path) -> list[Kernel]:
     return kernels
 
 
-def truth_table(formula: "re.Match[str]") -> str:
-    return f"bfn.0x{eval(formula[1], {'s0': 0xAA, 's1': 0xCC, 's2': 0xF0}) & 0xFF:02X} "
+def with_truth_tables(listing: str) -> str:
+    """Cruller prints the rarer functions of bfn as numbers, and iga64 as expressions."""
+    def table(formula: "re.Match[str]") -> str:
+        return f"bfn.0x{eval(formula[1], {'s0': 0xAA, 's1': 0xCC, 's2': 0xF0}) & 0xFF:02X} "
+    return re.sub(r"bfn\.((?:s[012]|[()~&|^])+) ", table, listing)
 
 
 def instructions(listing: str) -> list[str]:
-    """The instructions of a listing, without labels, comments or alignment, and with bfn's
-    functions as numbers."""
-    listing = re.sub(r"bfn\.((?:s[012]|[()~&|^])+) ", truth_table, listing)
+    """The instructions of a listing, without labels, comments or alignment."""
+    listing = with_truth_tables(listing)
     lines = (" ".join(line.split("//")[0].split()) for line in listing.splitlines())
     return [line for line in lines if line and not line.endswith(":")]
 

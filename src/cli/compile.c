@@ -149,7 +149,11 @@ static void perform(Job *job, void *context)
     Bytes result = produce(job, task);
     Buffer text = {.arena = &job->arena};
     if (compiler_classify(result) == INPUT_EXECUTABLE && cli_flag(cli, FLAG_JSON)) {
-        task->kernels = stats_to_json(job, result);
+        uint32_t count;
+        const KernelStats *kernels = compiler_stats(job, result, &count);
+        task->kernels = json_array();
+        for (uint32_t i = 0; i < count; i++)
+            json_array_append_new(task->kernels, stats_to_json(&kernels[i]));
     } else if (cli_flag(cli, FLAG_STATS) && !cli_flag(cli, FLAG_JSON)) {
         buffer_printf(&text, "%s for %s:\n", task->inputs[0].name, task->target->name);
         stats_print(job, result, &text);

@@ -5,8 +5,9 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
-#include "cli/cli.h"
+#include "cli/stats.h"
 
 static const Command *const commands[] = {&compile_command, &disasm_command, &asm_command,
                                           &report_command,  &run_command,    &exec_command,
@@ -95,6 +96,17 @@ static void *tune_heap(void)
     return NULL;
 }
 
+/* Otherwise Jansson would leave out what it has no room for, and give the rest as if whole. */
+static void *allocate_or_exit(size_t size)
+{
+    void *block = malloc(size);
+    if (!block) {
+        print_log(NULL);
+        _exit(EXIT_BAD_INPUT);
+    }
+    return block;
+}
+
 static void do_nothing(int signal_number)
 {
     (void)signal_number;
@@ -104,6 +116,7 @@ int main(int argc, char **argv)
 {
     void *spacer = tune_heap();
     signal(SIGXFSZ, do_nothing); /* the write fails instead; unlike SIG_IGN, exec undoes this */
+    json_set_alloc_funcs(allocate_or_exit, free);
     Job job;
     job_init(&job);
     Invocation call = {{&job, &job.arena}, (const char *const *)argv, (unsigned)argc};

@@ -43,18 +43,12 @@ void stats_print(Job *job, Bytes binary, Buffer *out)
     buffer_putc(out, '\n');
 }
 
-json_t *stats_to_json(Job *job, Bytes binary)
+json_t *stats_to_json(const KernelStats *stats)
 {
-    uint32_t count;
-    const KernelStats *kernels = compiler_stats(job, binary, &count);
-    json_t *list = json_array();
-    for (uint32_t k = 0; k < count; k++) {
-        json_t *kernel = json_pack("{so}", "name", json_text(kernels[k].name));
-        for (size_t c = 0; c < COUNT_OF(columns); c++)
-            json_object_set_new(kernel, columns[c].key, json_integer(figure(&kernels[k], c)));
-        json_array_append_new(list, kernel);
-    }
-    return list;
+    json_t *kernel = json_pack("{so}", "name", json_text(stats->name));
+    for (size_t c = 0; c < COUNT_OF(columns); c++)
+        json_object_set_new(kernel, columns[c].key, json_integer(figure(stats, c)));
+    return kernel;
 }
 
 json_t *json_text(const char *text)

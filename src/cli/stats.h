@@ -6,7 +6,7 @@
 #include "cli/cli.h"
 
 void stats_print(Job *job, Bytes binary, Buffer *out);
-json_t *stats_to_json(Job *job, Bytes binary);
+json_t *stats_to_json(const KernelStats *stats);
 
 /* A JSON string of any bytes: if they are not UTF-8, those beyond ASCII become '?'. */
 json_t *json_text(const char *text);

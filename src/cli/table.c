@@ -10,7 +10,7 @@ typedef struct Table {
     const Scalar *scalar;
     VEC(Number) numbers;
     unsigned line;
-    bool has_semicolons;
+    bool has_semicolons, has_decimal_commas, has_points;
 } Table;
 
 static const char spaces[] = " \t\f\v\"";
@@ -21,11 +21,19 @@ static bool ends_row(const char *text)
     return !*text || (*text == '#' && (!text[1] || strchr(" \t#", text[1])));
 }
 
-/* Where semicolons part the cells, a comma is the decimal point. */
-static void translate_semicolons(char *text)
+/* Where semicolons part the cells, a comma is the decimal point, and then 3.000 may be 3000. */
+static void translate_semicolons(Table *table, char *text)
 {
-    for (; *text; text++)
+    for (; !ends_row(text); text++) {
+        table->has_decimal_commas |= *text == ',';
+        table->has_points |= *text == '.';
         *text = (char)(*text == ',' ? '.' : *text == ';' ? ',' : *text);
+    }
+    if (table->has_decimal_commas && table->has_points)
+        diag_fatal(table->job, 0,
+                   "%s:%u: the numbers have both decimal commas and points; save them with no "
+                   "mark for thousands",
+                   table->path, table->line);
 }
 
 static void read_row(Table *table, char *text)
@@ -33,7 +41,7 @@ static void read_row(Table *table, char *text)
     const char *start = text, *semicolon = strchr(text, ';');
     table->has_semicolons |= semicolon && semicolon < strchrnul(text, '#');
     if (table->has_semicolons)
-        translate_semicolons(text);
+        translate_semicolons(table, text);
     if (!text[strspn(text, " \t,")])
         return;
     for (text += strspn(text, spaces); !ends_row(text); text += strspn(text, spaces)) {

@@ -186,6 +186,7 @@ class Run(CommandCase):
                 ("gap.csv", b"1,2\r\n1,,2", "gap.csv:2: a number is missing"),
                 ("hole.csv", b"#N/A,2\n3,4", "'#N/A' is not a value"),
                 ("thousands.csv", b'"1,000",2', "a quoted number holds a comma"),
+                ("points.csv", b"1;2,0\n3.000;4", "points.csv:2: the numbers have both"),
                 ("half.txt", b"1 2.5", "'2.5' is not a value of int"),
                 ("short.png", png([bytes(30)] * 9)[:50], "cannot read the picture")]:
             self.write(name, contents)

@@ -9,7 +9,6 @@ Debian 12's tools do not know bmg. For that, put a newer ocloc and iga64 first o
 """
 import argparse
 import os
-import re
 import subprocess
 import sys
 import tempfile
@@ -49,14 +48,8 @@ def compile_with_igc(program: corpus.Program, device: str, store: Path) -> Path 
 
 
 def lines_of(listing: str) -> list[str]:
-    return [" ".join(line.split("//")[0].split()) for line in listing.splitlines()]
-
-
-def same_text(ours: str, theirs: str) -> bool:
-    """Cruller prints the rarer functions of bfn as truth tables, and iga64 as expressions."""
-    def table(match: re.Match[str]) -> str:
-        return f"bfn.0x{eval(match[1], {'s0': 0xAA, 's1': 0xCC, 's2': 0xF0}) & 0xFF:02X} "
-    return ours == theirs or ours == re.sub(r"bfn\.(\((?:s[012]|[~&|^()])+\)) ", table, theirs)
+    return [" ".join(line.split("//")[0].split())
+            for line in intel.with_truth_tables(listing).splitlines()]
 
 
 def is_valid(binary: Path) -> bool:
@@ -78,7 +71,7 @@ def judge(binary: Path, device: str) -> tuple[int, list[str]]:
         theirs = subprocess.run(["iga64", "-d", f"-p={intel.DEVICES[device].iga}", code],
                                 capture_output=True, text=True)
         pairs = zip_longest(lines_of(ours.stdout), lines_of(theirs.stdout.rstrip()), fillvalue="")
-        faults += [f"the text differs: {a} | iga64: {b}" for a, b in pairs if not same_text(a, b)]
+        faults += [f"the text differs: {a} | iga64: {b}" for a, b in pairs if a != b]
         # ocloc 22.43 rejects IGC's own SIMD16 kernels for pvc: it assumes 32-byte registers.
         if not is_valid(copy) and is_valid(binary):
             faults.append("ocloc rejects the copy")

@@ -6,10 +6,11 @@ endif()
 
 set(driver_environment CRULLER_BUILD=${CMAKE_BINARY_DIR})
 if(CRULLER_SANITIZE MATCHES address)
-    # An application that was built without ASan must load its runtime before the driver.
+    # An application that was built without ASan must load its runtime before the driver, and that
+    # runtime looks for C++'s when it starts.
     execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so
         OUTPUT_VARIABLE asan OUTPUT_STRIP_TRAILING_WHITESPACE)
-    list(APPEND driver_environment CRULLER_TEST_PRELOAD=${asan})
+    list(APPEND driver_environment CRULLER_TEST_PRELOAD=${asan}:libstdc++.so.6)
 endif()
 
 function(add_driver_test name)
@@ -47,9 +48,11 @@ foreach(device ${CRULLER_TEST_DEVICES})
     set_tests_properties(corpus/${device} PROPERTIES FIXTURES_REQUIRED corpus COST 100)
 
     add_test(NAME kernels/${device} COMMAND cruller exec -d ${device} -- $<TARGET_FILE:measure> -s8 -r0)
-    set_tests_properties(kernels/${device} PROPERTIES ENVIRONMENT CRULLER_DEBUG=verify)
     add_test(NAME kernels/${device}/check
         COMMAND cruller exec -d ${device} --check -- $<TARGET_FILE:measure> -s8 -r0)
+    # The benchmark keeps its programs, to measure their memory.
+    set_tests_properties(kernels/${device} kernels/${device}/check PROPERTIES
+        ENVIRONMENT "CRULLER_DEBUG=verify;LSAN_OPTIONS=detect_leaks=0")
 endforeach()
 
 # One device of each other core: a quick run always, and the rest with the full suites.

@@ -30,7 +30,8 @@ endforeach()
 
 add_opencl_test(guest guest cypress)
 add_opencl_test(threads threads cypress)
-add_opencl_test(threads/check threads skl CRULLER_CHECK=1)
+# The checker keeps released objects, to catch their use.
+add_opencl_test(threads/check threads skl CRULLER_CHECK=1 LSAN_OPTIONS=detect_leaks=0)
 foreach(device ${CRULLER_TEST_DEVICES})
     # Ten thousand builds and a million launches.
     add_opencl_test(guest/long guest ${device} CRULLER_TEST_ROUNDS=10000)

@@ -63,8 +63,10 @@ size_t profile_apply(Job *job, const char *path, Subject *subjects, size_t count
         json_int_t identity = -1;
         json_t *launch = json_loadb(text, (size_t)(end - text), 0, &error);
         if (!launch || json_unpack_ex(launch, &error, 0, "{ss ss s?I}", "kernel", &kernel, "device",
-                                      &device, "code", &identity))
+                                      &device, "code", &identity)) {
+            json_decref(launch);
             diag_fatal(job, 0, "line %zu of '%s' is not a profile's: %s", line, path, error.text);
+        }
         for (Subject *s = subjects; s < subjects + count; s++) {
             if (strcmp(kernel, s->name) != 0 || strcmp(device, s->target->name) != 0)
                 continue;

@@ -17,19 +17,13 @@ static const Flag flags[] = {
 typedef struct Build {
     const char *file;
     const Target *target;
-    json_t *figures; /* of each of the binary's kernels */
 } Build;
-
-typedef struct Place {
-    uint32_t build, kernel;
-} Place;
 
 typedef struct Report {
     Cli *cli;
     VEC(SourceText) inputs;
     VEC(Build) builds;
     VEC(Subject) subjects;
-    VEC(Place) places; /* of each subject */
     Suggestion kernel;
     bool is_shown[MAX_SOURCE_FILES];
 } Report;
@@ -52,7 +46,6 @@ static void add_build(Report *r, SourceText input, const Target *target)
     Bytes binary = compiler_build(job, &(CompileRequest){target, &r->cli->options, input});
     const KernelCode *codes = compiler_list(job, binary);
     job->notes = NULL;
-    Build build = {input.name, target, stats_to_json(job, binary)};
     uint32_t count;
     const KernelStats *kernels = compiler_stats(job, binary, &count);
     for (uint32_t i = 0; i < count; i++) {
@@ -61,10 +54,10 @@ static void add_build(Report *r, SourceText input, const Target *target)
             suggestion_consider(&r->kernel, name);
             continue;
         }
-        VEC_PUSH(&job->arena, r->subjects, {name, target, codes[i], find_notes(notes, name, i)});
-        VEC_PUSH(&job->arena, r->places, {r->builds.len, i});
+        VEC_PUSH(&job->arena, r->subjects,
+                 {name, target, r->builds.len, &kernels[i], codes[i], find_notes(notes, name, i)});
     }
-    VEC_PUSH(&job->arena, r->builds, build);
+    VEC_PUSH(&job->arena, r->builds, {input.name, target});
 }
 
 /* Without -d, source is compiled for the devices of the binaries that it is compared with. */
@@ -132,10 +125,10 @@ static json_t *rows_to_json(Report *r, const Subject *subject)
     return rows;
 }
 
-static json_t *subject_to_json(Report *r, const Subject *subject, Place place)
+static json_t *subject_to_json(Report *r, const Subject *subject)
 {
-    json_t *kernel = json_array_get(r->builds.data[place.build].figures, place.kernel);
-    json_object_set_new(kernel, "build", json_integer(place.build));
+    json_t *kernel = stats_to_json(subject->stats);
+    json_object_set_new(kernel, "build", json_integer(subject->build));
     json_object_set_new(kernel, "rows", rows_to_json(r, subject));
     const KernelNotes *notes = subject->notes;
     if (notes)
@@ -149,7 +142,7 @@ static json_t *subject_to_json(Report *r, const Subject *subject, Place place)
                                       "work_items", (json_int_t)profile->work_items, "instructions",
                                       (json_int_t)profile->instructions, "cycles",
                                       (json_int_t)profile->cycles));
-    return json_incref(kernel);
+    return kernel;
 }
 
 /* Empty if the name, which #line or SPIR-V may have made up, is no file's. */
@@ -182,14 +175,12 @@ static json_t *report_to_json(Report *r)
 {
     const Job *job = r->cli->job;
     json_t *kernels = json_array(), *builds = json_array(), *files = json_array();
-    for (uint32_t i = 0; i < r->subjects.len; i++)
-        json_array_append_new(kernels, subject_to_json(r, &r->subjects.data[i], r->places.data[i]));
-    VEC_EACH (build, r->builds) {
+    VEC_EACH (subject, r->subjects)
+        json_array_append_new(kernels, subject_to_json(r, subject));
+    VEC_EACH (build, r->builds)
         json_array_append_new(builds,
                               json_pack("{so ss ss}", "file", json_text(build->file), "device",
                                         build->target->name, "title", build->target->description));
-        json_decref(build->figures);
-    }
     for (uint32_t i = 0; i < MIN(job->files.len, MAX_SOURCE_FILES); i++)
         json_array_append_new(files,
                               r->is_shown[i] ? file_to_json(r, job->files.data[i]) : json_null());

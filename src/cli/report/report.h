@@ -17,6 +17,8 @@ typedef struct KernelProfile {
 typedef struct Subject {
     const char *name;
     const Target *target;
+    uint32_t build; /* its column of the page */
+    const KernelStats *stats;
     KernelCode code;
     const KernelNotes *notes; /* NULL for a binary that was not compiled here */
     KernelProfile profile;
