@@ -69,6 +69,8 @@ SHAPES: dict[str, Callable[[int], str]] = {
     "fall-through": lambda n: kernel("switch (x) {" + repeat(n, "case @: y = y * 3 + @;") + "}"),
     "uniform-switch": lambda n: kernel(
         "switch (p[0]) {" + repeat(n, "case @: y = x * @; p[y] = x; break;") + "}"),
+    "joined-cases": lambda n: kernel("switch (p[0]) {" + repeat(
+        n, "case @: case -1 - 3 * @: y = y * x + @; if (y == 7) break;") + "}"),
     "interpreter": lambda n: kernel("while (y) switch (p[x++]) {"
                                     + repeat(n, "case @: y = y * x + @; break;") + "}"),
     "labels": lambda n: kernel(repeat(n, "l@: y += p[y]; if (y > @) goto l@;")),
@@ -77,6 +79,7 @@ SHAPES: dict[str, Callable[[int], str]] = {
     "call-chains": lambda n: repeat(n // 50, "int f@_0(int a) { return a; }" + "".join(
         f"int f@_{d + 1}(int a) {{ return f@_{d}(a * a + {d}) ^ a; }}" for d in range(50)))
     + kernel(repeat(n // 50, "y = f@_50(x + y);")),
+    "own-tables": lambda n: repeat(n, "constant int t@[] = {@, 2};" + kernel("y = t@[x];", "k@")),
     "builtins": lambda n: kernel("float f = x;" + repeat(n // 10, "f = sin(f) + exp(f + @);")
                                  + "y = f;"),
 }

@@ -107,13 +107,16 @@ static void lower_loop(IrGen *g, const Stmt *stmt)
 
 /* Switches. A tree of tests finds the arm: the statements from some labels up to the next. An arm
  * that only one leaf of the tree reaches, and that runs into no other, stands in that leaf. Each
- * of the others follows the end of its own BLOCK. In a function with gotos the leaves are gotos. */
+ * of the others follows the end of its own BLOCK. Many of them would nest too deep, so then the
+ * leaves give an arm's number to a second tree. In a function with gotos the leaves are gotos. */
+
+enum { MAX_NESTED_BLOCKS = 16 };
 
 typedef struct Arm {
     const Stmt *first, *end;
     uint32_t num_leaves;
     bool joins_another;
-    Value block;
+    Value block; /* whose end leads to it */
 } Arm;
 
 typedef struct Switch {
@@ -125,10 +128,14 @@ typedef struct Switch {
     CaseRange *ranges; /* `index` is the target */
     uint32_t num_ranges, default_target;
     uint32_t first_label;
+    Value numbering;  /* the one block of all arms, if there is a second tree */
+    uint32_t arm_var; /* that it tests */
 } Switch;
 
 static void lower_leaf(IrGen *g, const Switch *s, uint32_t target)
 {
+    if (s->numbering)
+        ir_set(g->b, s->arm_var, ir_const(g->b, IR_I32, target));
     if (target == s->num_arms)
         ir_exit(g->b, s->block, NULL, 0);
     else if (!s->arms)
@@ -210,6 +217,47 @@ static void find_arms(IrGen *g, const Stmt *stmt, Switch *s)
     }
 }
 
+/* An arm that runs into the next keeps its lower number, and so passes every test on the way. */
+static void lower_numbered(IrGen *g, const Switch *s, Value number, const uint32_t *arms,
+                           uint32_t count)
+{
+    if (count == 1) {
+        lower_with_jumps(g, s->jumps, s->arms[*arms].first, s->arms[*arms].end);
+        return;
+    }
+    uint32_t half = count / 2;
+    ir_if(g->b, ir_binary_imm(g->b, IR_ULT, number, arms[half]));
+    lower_numbered(g, s, number, arms, half);
+    ir_end(g->b, NULL);
+    lower_numbered(g, s, number, arms + half, count - half);
+}
+
+static void lower_arms(IrGen *g, Switch *s)
+{
+    Builder *b = g->b;
+    VEC(uint32_t) outside = {0}; /* the first tree */
+    for (uint32_t i = 0; i < s->num_arms; i++)
+        if (s->arms[i].joins_another || s->arms[i].num_leaves != 1)
+            VEC_PUSH(g->c->arena, outside, i);
+    if (outside.len > MAX_NESTED_BLOCKS) {
+        s->arm_var = b->fn->num_vars++;
+        ir_set(b, s->arm_var, ir_undef(b, IR_I32));
+        s->numbering = ir_block(b);
+    }
+    for (uint32_t i = outside.len; i--;)
+        s->arms[outside.data[i]].block = s->numbering ?: ir_block(b);
+    lower_tree(g, s, s->ranges, s->num_ranges, 0, low_mask(s->type->size * 8));
+    if (s->numbering) {
+        ir_end(b, NULL);
+        lower_numbered(g, s, ir_leaf(b, IR_GET, IR_I32, s->arm_var), outside.data, outside.len);
+        return;
+    }
+    VEC_EACH (arm, outside) {
+        ir_end(b, NULL);
+        lower_with_jumps(g, s->jumps, s->arms[*arm].first, s->arms[*arm].end);
+    }
+}
+
 static void lower_switch(IrGen *g, const Stmt *stmt)
 {
     Builder *b = g->b;
@@ -223,27 +271,15 @@ static void lower_switch(IrGen *g, const Stmt *stmt)
     s.block = ir_block(b);
     s.jumps = (JumpTargets){s.block, g->jumps ? g->jumps->continue_label : NO_VALUE};
     if (g->function->has_goto) {
-        s.first_label = b->fn->num_labels;
-        b->fn->num_labels += cases->num_labels;
-    } else {
-        find_arms(g, stmt, &s);
-        for (uint32_t i = s.num_arms; i--;)
-            if (s.arms[i].joins_another || s.arms[i].num_leaves != 1)
-                s.arms[i].block = ir_block(b);
-    }
-    lower_tree(g, &s, s.ranges, s.num_ranges, 0, low_mask(s.type->size * 8));
-
-    if (!s.arms) {
         uint32_t outer = g->case_labels;
-        g->case_labels = s.first_label;
+        g->case_labels = s.first_label = b->fn->num_labels;
+        b->fn->num_labels += cases->num_labels;
+        lower_tree(g, &s, s.ranges, s.num_ranges, 0, low_mask(s.type->size * 8));
         lower_with_jumps(g, s.jumps, stmt->body, NULL);
         g->case_labels = outer;
-    }
-    for (uint32_t i = 0; s.arms && i < s.num_arms; i++) {
-        if (s.arms[i].block) {
-            ir_end(b, NULL);
-            lower_with_jumps(g, s.jumps, s.arms[i].first, s.arms[i].end);
-        }
+    } else {
+        find_arms(g, stmt, &s);
+        lower_arms(g, &s);
     }
     ir_end(b, NULL);
 }

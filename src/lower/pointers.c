@@ -461,7 +461,7 @@ FuncMemory *lower_pointers(IrModule *module, const uint32_t *order, const IrEnv 
         .access.caps = caps,
         .data = data,
         .memory = NEW_ARRAY(arena, FuncMemory, module->funcs.len),
-        .local_offsets = NEW_ARRAY(arena, uint32_t, module->globals.len),
+        .local_offsets = NEW_ARRAY(&module->job->scratch, uint32_t, module->globals.len),
     };
     for (const uint32_t *func = order; *func != UINT32_MAX; func++)
         if (tests_local_null(module->funcs.data[*func]))

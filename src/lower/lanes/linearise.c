@@ -1,6 +1,6 @@
 /* The mask of active lanes is a value. A jump that only some lanes take adds them to the mask that
  * waits at its target, merges its values into the target's phis, and goes on to the nearest place
- * where other lanes are waiting. Masks and phis that cross constructs are variables.
+ * where other lanes are waiting. The masks and phis of such a target are variables.
  *
  * A value whose stride is exact has a scalar twin, its first lane, from which rows take their
  * address. Whichever of the two is not needed is dead code. */
@@ -13,7 +13,8 @@ enum { MAX_UNGUARDED_INSTS = 12 };
 typedef struct Construct {
     Value opener, label;
     Value resume; /* the label to exit to when no lane is left, or NO_VALUE if it is an outer one */
-    Value body;   /* of a loop whose lanes wait to continue */
+    Value outer_resume;
+    Value body; /* of a loop whose lanes wait to continue */
     Value entry_mask;
     bool may_enter_empty;
     uint32_t waiting, continuing; /* variables */
@@ -33,6 +34,8 @@ typedef struct Lineariser {
     uint32_t *vars;  /* by phi; its twin's follows */
     uint32_t *depth; /* by opener */
     VEC(Construct) open;
+    VEC(Value) passed;
+    Arena *arena;
 } Lineariser;
 
 /* Analysis */
@@ -158,15 +161,58 @@ static void write_phis(Lineariser *l, Value source, Value owner, bool merges)
     }
 }
 
+/* At an END where no lanes wait, phis stay phis. Each is followed by its twin, if it has one, and
+ * the mask comes last. */
+
+static void exit_together(Lineariser *l, Value jump, Value label)
+{
+    const IrInst *inst = &l->old->insts[jump];
+    Value phi = ir_jump_target(l->old, inst) + 1;
+    l->passed.len = 0;
+    for (uint32_t i = 0; i < inst->num_args; i++) {
+        VEC_PUSH(l->arena, l->passed, rewrite_arg(l->r, jump, i));
+        if (has_twin(l, phi + i))
+            VEC_PUSH(l->arena, l->passed, twin_of(l, ir_args(l->old, inst)[i]));
+    }
+    if (l->loses_lanes[inst->imm])
+        VEC_PUSH(l->arena, l->passed, l->memory.mask);
+    ir_exit(l->b, label, l->passed.data, l->passed.len);
+}
+
+static void end_together(Lineariser *l, Value end)
+{
+    VEC_RESERVE(l->arena, l->passed, 2 * ir_count_phis(l->old, end) + 1);
+    const Value *next = l->passed.data;
+    ir_end(l->b, l->passed.data);
+    if (!l->b->is_reachable)
+        return;
+    for (Value phi = end + 1; is_phi(l, phi); phi++) {
+        rewrite_define(l->r, phi, *next++);
+        if (has_twin(l, phi))
+            l->twins[phi] = *next++;
+    }
+    if (l->loses_lanes[l->old->insts[end].imm])
+        l->memory.mask = *next;
+}
+
+static bool gathers_lanes(const Lineariser *l, Value opener)
+{
+    return l->varying[ir_end_of(l->old, opener)] ||
+           (l->old->insts[opener].op == IR_IF && l->varying[opener]);
+}
+
 /* Control flow */
+
+static Value nearest_resume(const Lineariser *l)
+{
+    return l->open.len ? VEC_LAST(l->open).resume ?: VEC_LAST(l->open).outer_resume : NO_VALUE;
+}
 
 static void exit_to_waiting_lanes(Lineariser *l)
 {
-    uint32_t depth = l->open.len;
-    while (depth && !l->open.data[depth - 1].resume)
-        depth--;
-    if (depth)
-        ir_exit(l->b, l->open.data[depth - 1].resume, NULL, 0);
+    Value resume = nearest_resume(l);
+    if (resume)
+        ir_exit(l->b, resume, NULL, 0);
     else
         ir_unreachable(l->b);
 }
@@ -193,6 +239,10 @@ static void visit_jump(Lineariser *l, Value jump)
 {
     const IrInst *inst = &l->old->insts[jump];
     const Construct *target = &l->open.data[l->depth[inst->imm]];
+    if (inst->op == IR_EXIT && !gathers_lanes(l, inst->imm)) {
+        exit_together(l, jump, target->label);
+        return;
+    }
     Value owner = ir_jump_target(l->old, inst);
     write_phis(l, jump, owner, l->varying[owner]);
     if (inst->op == IR_CONTINUE ? loop_tracks_mask(l, owner) : l->loses_lanes[inst->imm])
@@ -257,10 +307,13 @@ static void open_construct(Lineariser *l, Value opener)
     Builder *b = l->b;
     IrOp op = l->old->insts[opener].op;
     Value end = ir_end_of(l->old, opener);
-    Construct c = {
-        .opener = opener, .entry_mask = l->memory.mask, .may_enter_empty = l->memory.may_be_empty};
-    declare_phis(l, end);
-    if (l->loses_lanes[opener])
+    Construct c = {.opener = opener,
+                   .outer_resume = nearest_resume(l),
+                   .entry_mask = l->memory.mask,
+                   .may_enter_empty = l->memory.may_be_empty};
+    if (gathers_lanes(l, opener))
+        declare_phis(l, end);
+    if (gathers_lanes(l, opener) && l->loses_lanes[opener])
         c.waiting = new_var(l, ir_const(b, IR_I1, 0));
     if (op == IR_IF && l->varying[opener]) {
         open_masked_arm(l, &c, opener + 1, true);
@@ -272,7 +325,7 @@ static void open_construct(Lineariser *l, Value opener)
         c.resume = c.body ? c.body : l->varying[end] ? c.label : NO_VALUE;
     }
     l->depth[opener] = l->open.len;
-    VEC_PUSH(&b->module->job->scratch, l->open, c);
+    VEC_PUSH(l->arena, l->open, c);
 }
 
 static void visit_else(Lineariser *l, Value v)
@@ -299,11 +352,17 @@ static void close_construct(Lineariser *l, Value end)
         leave_if_empty(l, c->opener);
         ir_continue(b, c->label, NULL, 0);
     }
-    ir_end(b, NULL);
-    l->open.len--;
-    read_phis(l, end);
     bool loses_lanes = l->loses_lanes[c->opener];
-    l->memory.mask = loses_lanes ? get(l, IR_I1, c->waiting) : c->entry_mask;
+    l->memory.mask = c->entry_mask;
+    if (gathers_lanes(l, c->opener)) {
+        ir_end(b, NULL);
+        read_phis(l, end);
+        if (loses_lanes)
+            l->memory.mask = get(l, IR_I1, c->waiting);
+    } else {
+        end_together(l, end);
+    }
+    l->open.len--;
     l->memory.may_be_empty = c->may_enter_empty || (loses_lanes && l->group_level[c->opener]);
     if (l->old->insts[end + 1].op == IR_UNREACHABLE)
         exit_to_waiting_lanes(l);
@@ -411,7 +470,9 @@ void lanes_linearise(const LaneProgram *program, uint32_t func)
     Arena *arena = &module->job->scratch;
     Rewrite w;
     rewrite_start(&w, module, fn, NULL);
-    Lineariser l = {&w.r, &w.b, &w.old, &program->callees[func], {&w.b, program, program->plan}};
+    Lineariser l = {
+        &w.r,          &w.b, &w.old, &program->callees[func], {&w.b, program, program->plan},
+        .arena = arena};
     find_varying(&l, arena);
     find_lost_lanes(&l, arena);
     l.strides = lanes_find_strides(arena, l.old, l.varying, program->plan->lanes);
