@@ -235,6 +235,13 @@ static inline bool ir_get_const(const IrFunc *fn, Value value, uint64_t *bits)
     return fn->insts[value].op == IR_CONST;
 }
 
+static inline Value ir_skip_floating(const IrFunc *fn, Value v)
+{
+    while (ir_has(&fn->insts[v], OP_FLOATS))
+        v++;
+    return v;
+}
+
 /* The END of a BLOCK, LOOP or IF. */
 static inline Value ir_end_of(const IrFunc *fn, Value opener)
 {

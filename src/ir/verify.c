@@ -221,7 +221,9 @@ static void check_arm_end(Verifier *v, const IrInst *inst)
             inst->imm <= arm && ir_has(&insts[inst->imm], OP_OPENS) &&
                 ir_end_of(v->fn, inst->imm) == v->at,
             "it names another opener");
-    require(v, v->is_exited[inst->imm] || inst[1].op == IR_UNREACHABLE || v->fn->is_raw,
+    require(v,
+            v->is_exited[inst->imm] || v->fn->is_raw ||
+                insts[ir_skip_floating(v->fn, v->at + 1)].op == IR_UNREACHABLE,
             "code follows an END that is not reached");
 }
 

@@ -39,7 +39,7 @@ static Value find_test(const IrFunc *fn, Value loop)
         insts[last].imm != loop)
         return NO_VALUE;
     Value rest = past_loop_test(fn, loop, v);
-    return rest && skip_floating(fn, rest) == last ? v : NO_VALUE;
+    return rest && ir_skip_floating(fn, rest) == last ? v : NO_VALUE;
 }
 
 static bool find_race(const IrFunc *fn, Value loop, Race *race)

@@ -3,13 +3,6 @@
 
 #include "opt/opt.h"
 
-static inline Value skip_floating(const IrFunc *fn, Value v)
-{
-    while (ir_has(&fn->insts[v], OP_FLOATS))
-        v++;
-    return v;
-}
-
 /* An arm is named by its opener or its ELSE. */
 static inline Value opener_of_arm(const IrFunc *fn, Value arm)
 {
@@ -19,7 +12,7 @@ static inline Value opener_of_arm(const IrFunc *fn, Value arm)
 /* For an IF that only leaves `loop`, in its first arm, the instruction after its END. */
 static inline Value past_loop_test(const IrFunc *fn, Value loop, Value test)
 {
-    const IrInst *jump = &fn->insts[skip_floating(fn, test + 1)];
+    const IrInst *jump = &fn->insts[ir_skip_floating(fn, test + 1)];
     const IrInst *other = &fn->insts[fn->insts[test].imm + 1];
     bool is_test = jump->op == IR_EXIT && jump->imm <= loop && other->op == IR_EXIT &&
                    other->imm == test && !other->num_args;

@@ -20,7 +20,8 @@ static bool only_computes(const IrFunc *fn, Value first, Value end)
 static bool are_alike(const IrFunc *fn, Value earlier, Value later)
 {
     Value twins[MAX_SHARED_INSTS] = {0}, end = ir_end_of(fn, later), x = earlier;
-    for (Value y = later; y <= end; x = skip_floating(fn, x + 1), y = skip_floating(fn, y + 1)) {
+    for (Value y = later; y <= end;
+         x = ir_skip_floating(fn, x + 1), y = ir_skip_floating(fn, y + 1)) {
         const IrInst *a = &fn->insts[x], *b = &fn->insts[y];
         bool is_marker = ir_has(b, OP_OPENS) || b->op == IR_ELSE || b->op == IR_END;
         if (a->op != b->op || a->type != b->type || a->flags != b->flags ||

@@ -19,7 +19,7 @@ typedef struct Threader {
 /* The terminator of an arm that holds nothing else. */
 static Value lone_terminator(const IrFunc *fn, Value arm)
 {
-    Value v = skip_floating(fn, arm + 1);
+    Value v = ir_skip_floating(fn, arm + 1);
     return ir_has(&fn->insts[v], OP_TERMINATES) ? v : NO_VALUE;
 }
 
@@ -30,9 +30,9 @@ static Thread find_thread(const IrFunc *fn, const IrUses *uses, Value first)
     if (insts[phi].op != IR_PHI || insts[phi].type != IR_I1 || uses[phi].count != 1 ||
         uses[first].count != 2)
         return (Thread){0};
-    Value condition = phi, second = skip_floating(fn, phi + 1);
+    Value condition = phi, second = ir_skip_floating(fn, phi + 1);
     if (insts[second].op == IR_NOT && insts[second].args[0] == phi && uses[second].count == 1)
-        second = skip_floating(fn, (condition = second) + 1);
+        second = ir_skip_floating(fn, (condition = second) + 1);
     const IrInst *exits[] = {&insts[middle - 1], &insts[end - 1]};
     if (insts[second].op != IR_IF || insts[second].args[0] != condition)
         return (Thread){0};

@@ -364,7 +364,7 @@ static void close_construct(Lineariser *l, Value end)
     }
     l->open.len--;
     l->memory.may_be_empty = c->may_enter_empty || (loses_lanes && l->group_level[c->opener]);
-    if (l->old->insts[end + 1].op == IR_UNREACHABLE)
+    if (l->old->insts[ir_skip_floating(l->old, end + 1)].op == IR_UNREACHABLE)
         exit_to_waiting_lanes(l);
     else if (loses_lanes && (l->varying[end] || l->varying[c->opener]) &&
              !runs_unguarded(l, end + 1))
