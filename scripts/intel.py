@@ -18,6 +18,7 @@ class Device:
 
 
 DEVICES = {
+    "hsw": Device("", "7p5", ""),  # only iga64 knows it
     "bdw": Device("bdw", "8", "bdw"),
     "skl": Device("skl", "9", "skl"),
     "kbl": Device("kbl", "9", "kbl"),

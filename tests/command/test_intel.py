@@ -135,3 +135,18 @@ class Intel(CommandCase):
                     self.write("k.s", re.sub(r"(?<=[{,]),|,(?=\})", "", edited))
                     self.cruller("asm k.s")
                     self.refuses("run k.bin --global 14 out=iota x=iota", 1, "no SWSB wait")
+
+    def test_256_registers_are_taken_only_to_avoid_spills(self) -> None:
+        for device, (count, registers) in product(["dg2", "pvc", "bmg"], [(20, 128), (90, 256)]):
+            with self.subTest(device=device, count=count):
+                loads = "".join(f"int x{i} = p[{i}];" for i in range(count))
+                stores = "".join(f"p[{i}] = x{count - 1 - i};" for i in range(count))
+                listing = self.build(
+                    "kernel void k(global int *out) {\n"
+                    f"volatile global int *p = out + get_global_id(0) * {count};\n"
+                    f"{loads} {stores} }}",
+                    device)
+                self.assertIn(f"grf_count: {registers}", listing)
+                self.assertNotIn("scratch", listing)
+                self.assertEqual(self.results(f"--global 1 out=iota:{count}"),
+                                 list(reversed(range(count))))

@@ -63,6 +63,7 @@ def check(program: corpus.Program, device: str) -> str:
                 raise Failure(fault)
             if device in intel.DEVICES:
                 check_listing(binary, device)
+            if device in intel.DEVICES and intel.DEVICES[device].driver:
                 check_validity(binary)
                 run(sys.executable, "-m", "tests.drivers.intel_driver", device, binary)
         except (Failure, subprocess.SubprocessError) as failure:

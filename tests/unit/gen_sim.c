@@ -500,7 +500,13 @@ static void pipes_wait_for_each_other(void **state)
         compare->swsb = after_int;
         end(&k);
         k.insts[k.count - 1].swsb.pipe = GEN_PIPE_ALL;
+        setenv("CRULLER_DEBUG", "verify", 1);
         assert_int_equal(remove_each_annotation(&k), 6);
+        unsetenv("CRULLER_DEBUG");
+        compare->swsb = (GenSwsb){0};
+        run(&k);
+        assert_int_equal(k.status, STATUS_OK);
+        assert_non_null(strstr(k.message, "writes a flag or an accumulator with no SWSB wait"));
     }
 }
 

@@ -11,7 +11,7 @@
 #define SMALL .max_regs = 128, .local_bytes = 64 << 10, .has_dataport = true, .has_sampler = true
 #define DIVIDERS .has_int_divide = true, .has_float_divide = true
 #define SINCE_GEN8 .max_lanes = 32, .has_half = true, .has_a64 = true, .has_denormals = true, \
-    .has_inverted_sources = true, .has_math_immediates = true
+    .has_inverted_sources = true, .has_free_math_sources = true
 #define SINCE_GEN9 SINCE_GEN8, .has_split_send = true, .has_lod_zero = true
 #define SINCE_GEN11 SINCE_GEN9, .has_align1_ternary = true, .has_local_fence = true, \
     .goto_takes_true_lanes = true

@@ -29,21 +29,21 @@ typedef struct GenCaps {
 
     uint32_t barrier_id_mask; /* in r0.2; 0 where a barrier's header counts the threads instead */
 
-    bool has_inverted_sources; /* `negate` inverts a source of a logic operation */
-    bool has_denormals;        /* of :f, and cr0's switches for them */
-    bool has_math_immediates;
-    bool has_int64;           /* :q and :uq */
-    bool has_double;          /* :df */
-    bool has_half;            /* :hf */
-    bool has_dword_mul;       /* mul of two :d sources; otherwise src1 is a word */
-    bool has_int_divide;      /* math.iqot and math.irem */
-    bool has_float_divide;    /* math.fdiv and math.pow */
-    bool has_ieee_macros;     /* madm, math.invm and math.rsqtm */
-    bool has_align1_ternary;  /* three-source instructions take strides, words and immediates */
-    bool has_aligned_regions; /* see "What splitting cannot cure" in split.h */
-    bool has_native_simd32;   /* 32 lanes of dwords fit one instruction */
-    bool has_swsb;            /* software tracks dependencies: GenInst.swsb */
-    bool has_fused_eus;       /* pairs of threads share an instruction pointer */
+    bool has_inverted_sources;  /* `negate` inverts a source of a logic operation */
+    bool has_denormals;         /* of :f, and cr0's switches for them */
+    bool has_free_math_sources; /* immediates, and modifiers, which iga64 drops on Gen7.5 */
+    bool has_int64;             /* :q and :uq */
+    bool has_double;            /* :df */
+    bool has_half;              /* :hf */
+    bool has_dword_mul;         /* mul of two :d sources; otherwise src1 is a word */
+    bool has_int_divide;        /* math.iqot and math.irem */
+    bool has_float_divide;      /* math.fdiv and math.pow */
+    bool has_ieee_macros;       /* madm, math.invm and math.rsqtm */
+    bool has_align1_ternary;    /* three-source instructions take strides, words and immediates */
+    bool has_aligned_regions;   /* see "What splitting cannot cure" in split.h */
+    bool has_native_simd32;     /* 32 lanes of dwords fit one instruction */
+    bool has_swsb;              /* software tracks dependencies: GenInst.swsb */
+    bool has_fused_eus;         /* pairs of threads share an instruction pointer */
     bool runs_idle_blocks;  /* and one with no lanes may still run unmasked code: IGC's NoMask WA */
     bool has_short_jumps;   /* jmpi reaches 256 KiB, as Beignet has it */
     bool has_small_scratch; /* up to 12 KiB for a thread; otherwise a power of two up to 2 MiB */

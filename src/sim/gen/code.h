@@ -53,7 +53,8 @@ typedef struct Code {
     const char *name;
     uint32_t register_bytes; /* of the general registers that the kernel asked for */
     uint32_t num_branches;
-    VEC(Inst) insts; /* by address; each section ends with an illegal instruction */
+    bool is_pedantic; /* a doubtful hazard stops the launch, instead of drawing a warning */
+    VEC(Inst) insts;  /* by address; each section ends with an illegal instruction */
     /* By instruction, where the scoreboard checker or the cycle model needs them. */
     const Usage *usages;
     const Cost *costs;

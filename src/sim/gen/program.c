@@ -73,6 +73,7 @@ GenProgram *gen_sim_load(Job *job, const GenDevice *device, const Zebin *zebin)
         .zebin = zebin,
         .settings = sim_read_settings(job),
         .imitates_fusion = job->debug.fused && caps->runs_idle_blocks,
+        .is_pedantic = job->debug.verify,
         .memory.is_narrow = !caps->has_a64,
         .sections[ZEBIN_FUNCTIONS].address = FUNCTIONS_ADDRESS,
         .lock = PTHREAD_MUTEX_INITIALIZER,
@@ -132,7 +133,8 @@ static void prepare(Job *job, void *context)
     const GenCaps *caps = &gen_caps[core];
     check_kernel_description(job, caps, p->kernel);
     *p->code =
-        (Code){caps, model_of(core), p->kernel->info.name, p->kernel->num_regs * caps->reg_bytes};
+        (Code){caps, model_of(core), p->kernel->info.name, p->kernel->num_regs * caps->reg_bytes,
+               .is_pedantic = p->program->is_pedantic};
     add_section(job, p, &p->kernel->code, KERNEL_ADDRESS);
     if (calls_shared_functions(zebin, p->kernel))
         add_section(job, p, &zebin->sections[ZEBIN_FUNCTIONS], FUNCTIONS_ADDRESS);

@@ -19,7 +19,7 @@ struct GenProgram {
     const GenDevice *device;
     const Zebin *zebin;
     SimSettings settings;
-    bool imitates_fusion;
+    bool imitates_fusion, is_pedantic;
     MemoryMap memory; /* the data sections */
     Region sections[ZEBIN_NUM_SECTIONS];
     pthread_mutex_t lock; /* over `codes` */

@@ -94,11 +94,13 @@ static void check_architecture_registers(Thread *t, const Inst *inst, const Usag
             earlier->address);
     unsigned pending =
         before->arf.reads | (before->arf.writes & t->scoreboard.unread[before->pipe]);
+    /* Only IGC's practice stands behind this rule, and binaries of Cruller 0.1.0 break it. */
     if (before->pipe != uses->pipe && uses->arf.writes & pending)
-        thread_fault(t, inst, WHOLE_THREAD,
-                     "writes a flag or an accumulator with no SWSB wait for the instruction at "
-                     "offset 0x%x, which uses it in another pipe",
-                     earlier->address);
+        (code->is_pedantic ? thread_fault : thread_warn)(
+            t, inst, WHOLE_THREAD,
+            "writes a flag or an accumulator with no SWSB wait for the instruction at "
+            "offset 0x%x, which uses it in another pipe",
+            earlier->address);
 }
 
 static void check_pair(Thread *t, const Inst *inst, const Usage *uses, uint32_t earlier_number,

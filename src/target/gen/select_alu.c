@@ -62,12 +62,13 @@ static void unary(Selector *s, Value v, GenOpcode op, GenType type, unsigned tak
 static void math(Selector *s, Value v, GenMathFunction function, GenType type)
 {
     const IrInst *inst = inst_of(s, v);
-    unsigned takes = gen_type_is_float(type) ? TAKES_MODIFIERS : 0;
+    unsigned takes =
+        gen_type_is_float(type) && s->f->caps->has_free_math_sources ? TAKES_MODIFIERS : 0;
     Op op = {
         .op = GEN_MATH, .function = function, .src = {gen_read(s, inst->args[0], type, takes)}};
     if (inst->num_args > 1)
         op.src[1] = gen_read(s, inst->args[1], type,
-                             takes | (s->f->caps->has_math_immediates ? TAKES_IMMEDIATE : 0));
+                             takes | (s->f->caps->has_free_math_sources ? TAKES_IMMEDIATE : 0));
     define(s, v, type, op);
 }
 
