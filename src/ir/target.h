@@ -34,6 +34,7 @@ typedef struct TargetDesc {
     bool keeps_bytes_apart;    /* neighbouring narrow accesses are better left unmerged */
     bool needs_uniform_groups; /* whatever the language */
     bool issues_in_order;      /* a thread stalls at the first use of a load */
+    bool gathers_slowly;       /* 16 bytes for each lane cost no more than 4 */
     bool ids_fit_32_bits;
     bool has_small_buffers; /* of at most SMALL_BUFFER_BYTES, so that offsets are i32 */
 } TargetDesc;

@@ -1,10 +1,17 @@
-/* Runs a short loop that only reads four turns at a time, while its counter shows that four more
- * will come, and leaves the rest to the loop as it was. A thread that cannot run ahead by itself
- * then waits once for the four turns' loads. */
+/* Runs a short loop four turns at a time, while its counter shows that four more will come, and
+ * leaves the rest to the loop as it was.
+ *
+ * A thread that cannot run ahead by itself then waits once for the four turns' loads. And where
+ * each lane *walks* through memory of its own, the turns' accesses merge, which saves gathers. */
 #include "ir/uniformity.h"
 #include "opt/passes.h"
 
-enum { TURNS = 4, MAX_BODY_SIZE = 28, MAX_STEP = 1 << 20 };
+enum { TURNS = 4, MAX_BODY_SIZE = 28, MAX_STEP = 1 << 20, MAX_ADDRESS_DEPTH = 8 };
+
+typedef struct Batcher {
+    const bool *varying;
+    bool wants_walks; /* otherwise, loops that only read */
+} Batcher;
 
 /* The loop repeats while `low` is below `high`. One is a counter plus `ahead`; the other is fixed.
  */
@@ -23,29 +30,85 @@ static bool is_read(const IrInst *inst)
            inst->op == IR_IMAGE_READ;
 }
 
-/* The loop must be `phis, straight code that reads, if c { exit }, continue`. */
-static Value find_test(const IrFunc *fn, Value loop)
+static bool may_repeat(const Batcher *batcher, const IrInst *inst)
+{
+    return ir_has(inst, OP_PURE) || inst->op == IR_EXTRACT || is_read(inst) ||
+           (batcher->wants_walks && inst->op == IR_STORE && !(inst->flags & IR_VOLATILE));
+}
+
+/* The loop must be `phis, straight code, if c { exit }, continue`. */
+static Value find_test(const Batcher *batcher, const IrFunc *fn, Value loop)
 {
     const IrInst *insts = fn->insts;
     Value v = loop + 1 + insts[loop].num_args, last = insts[loop].imm - 1;
     unsigned size = 0, reads = 0;
-    for (;
-         ir_has(&insts[v], OP_PURE | OP_FLOATS) || insts[v].op == IR_EXTRACT || is_read(&insts[v]);
-         v++) {
+    for (; may_repeat(batcher, &insts[v]); v++) {
         size += !ir_has(&insts[v], OP_FLOATS) && insts[v].op != IR_EXTRACT;
         reads += is_read(&insts[v]);
     }
-    if (!reads || size > MAX_BODY_SIZE || insts[v].op != IR_IF || insts[last].op != IR_CONTINUE ||
-        insts[last].imm != loop)
+    if (!(reads || batcher->wants_walks) || size > MAX_BODY_SIZE || insts[v].op != IR_IF ||
+        insts[last].op != IR_CONTINUE || insts[last].imm != loop)
         return NO_VALUE;
-    Value rest = past_loop_test(fn, loop, v);
+    /* The exit may bring a store that was deferred. */
+    Value exit = v + 1;
+    while (batcher->wants_walks && may_repeat(batcher, &insts[exit]))
+        exit++;
+    Value rest = past_loop_exit(fn, loop, v, exit);
     return rest && ir_skip_floating(fn, rest) == last ? v : NO_VALUE;
 }
 
-static bool find_race(const IrFunc *fn, Value loop, Race *race)
+/* Finds what a value gains in each turn, if that is a constant. */
+static bool find_gain(const IrFunc *fn, Value loop, Value v, unsigned depth, uint64_t *gain)
+{
+    const IrInst *inst = &fn->insts[v];
+    *gain = 0;
+    if (v < loop || ir_has(inst, OP_FLOATS))
+        return true;
+    if (inst->op == IR_PHI) {
+        const IrInst *next =
+            &fn->insts[ir_args(fn, &fn->insts[fn->insts[loop].imm - 1])[inst->imm]];
+        return (next->op == IR_IADD || next->op == IR_PTR_ADD) && next->args[0] == v &&
+               ir_get_const(fn, next->args[1], gain);
+    }
+    uint64_t y;
+    if (depth == MAX_ADDRESS_DEPTH || !find_gain(fn, loop, inst->args[0], depth + 1, gain))
+        return false;
+    switch (inst->op) {
+    case IR_TRUNC:
+    case IR_ZEXT:
+    case IR_SEXT: return true;
+    case IR_IADD:
+    case IR_PTR_ADD: return find_gain(fn, loop, inst->args[1], depth + 1, &y) && (*gain += y, true);
+    case IR_SHL: return ir_get_const(fn, inst->args[1], &y) && (*gain <<= y % 64, true);
+    default: return false;
+    }
+}
+
+/* Lanes that leave one by one lose more by the loop that follows, unless they do nothing but walk.
+ */
+static bool is_worth_it(const Batcher *batcher, const IrModule *module, const IrFunc *fn,
+                        Value loop, Value test)
+{
+    bool has_walk = false, has_other = false;
+    for (const IrInst *inst = &fn->insts[loop]; inst < &fn->insts[test]; inst++) {
+        if ((inst->op != IR_LOAD && inst->op != IR_STORE) ||
+            !batcher->varying[ir_args(fn, inst)[0]])
+            continue;
+        Value address = ir_args(fn, inst)[0];
+        uint64_t gain, size = ir_type_bytes(module, ir_access_type(fn, inst));
+        bool walks = ir_type_of(fn, address) != IR_PTR_PRIVATE && size >= 4 &&
+                     find_gain(fn, loop, address, 0, &gain) && gain <= 8 &&
+                     gain == size * ir_access_components(inst);
+        *(walks ? &has_walk : &has_other) = true;
+    }
+    return batcher->wants_walks ? has_walk && !(has_other && batcher->varying[test])
+                                : !batcher->varying[test];
+}
+
+static bool find_race(const Batcher *batcher, const IrFunc *fn, Value loop, Race *race)
 {
     const IrInst *insts = fn->insts;
-    race->test = insts[loop].flags == IR_UNROLL_NEVER ? NO_VALUE : find_test(fn, loop);
+    race->test = insts[loop].flags == IR_UNROLL_NEVER ? NO_VALUE : find_test(batcher, fn, loop);
     if (!race->test)
         return false;
     const IrInst *ends = &insts[insts[race->test].args[0]];
@@ -84,10 +147,11 @@ static Value ends_soon(Rewriter *r, const Race *race, const Value *phis)
 
 static bool batch_hook(Rewriter *r, Value loop)
 {
-    const bool *varying = r->context;
+    const Batcher *batcher = r->context;
     const IrInst *inst = &r->old->insts[loop];
     Race race;
-    if (inst->op != IR_LOOP || !find_race(r->old, loop, &race) || varying[race.test])
+    if (inst->op != IR_LOOP || !find_race(batcher, r->old, loop, &race) ||
+        !is_worth_it(batcher, r->b->module, r->old, loop, race.test))
         return false;
     Builder *b = r->b;
     Value *phis = &r->map[loop + 1], *values = rewrite_args(r, loop);
@@ -110,15 +174,19 @@ static bool batch_hook(Rewriter *r, Value loop)
 
 bool opt_batch(IrModule *module, IrFunc *fn, const IrEnv *env)
 {
-    Race race;
-    Value v = 1;
-    while (v < fn->num_insts && (fn->insts[v].op != IR_LOOP || !find_race(fn, v, &race)))
-        v++;
-    if (v == fn->num_insts)
-        return false;
     Arena *scratch = &module->job->scratch;
     ArenaMark mark = arena_mark(scratch);
-    rewrite_func(module, fn, env, batch_hook, NULL, ir_find_varying(scratch, fn));
+    Batcher batcher = {.wants_walks = env->target->gathers_slowly};
+    bool has_work = false;
+    for (Value v = 1; v < fn->num_insts && !has_work; v++) {
+        Race race;
+        if (fn->insts[v].op != IR_LOOP || !find_race(&batcher, fn, v, &race))
+            continue;
+        batcher.varying = batcher.varying ?: ir_find_varying(scratch, fn);
+        has_work = is_worth_it(&batcher, module, fn, v, race.test);
+    }
+    if (has_work)
+        rewrite_func(module, fn, env, batch_hook, NULL, &batcher);
     arena_release(scratch, mark);
-    return true;
+    return has_work;
 }

@@ -9,14 +9,21 @@ static inline Value opener_of_arm(const IrFunc *fn, Value arm)
     return fn->insts[arm].op == IR_ELSE ? fn->insts[fn->insts[arm].imm].imm : arm;
 }
 
-/* For an IF that only leaves `loop`, in its first arm, the instruction after its END. */
-static inline Value past_loop_test(const IrFunc *fn, Value loop, Value test)
+/* For an IF whose first arm ends by leaving `loop` at `exit`, and whose second is empty, the
+ * instruction after its END. */
+static inline Value past_loop_exit(const IrFunc *fn, Value loop, Value test, Value exit)
 {
-    const IrInst *jump = &fn->insts[ir_skip_floating(fn, test + 1)];
+    const IrInst *jump = &fn->insts[ir_skip_floating(fn, exit)];
     const IrInst *other = &fn->insts[fn->insts[test].imm + 1];
     bool is_test = jump->op == IR_EXIT && jump->imm <= loop && other->op == IR_EXIT &&
                    other->imm == test && !other->num_args;
     return is_test ? ir_end_of(fn, test) + 1 : NO_VALUE;
+}
+
+/* The same, where that arm does nothing else. */
+static inline Value past_loop_test(const IrFunc *fn, Value loop, Value test)
+{
+    return past_loop_exit(fn, loop, test, test + 1);
 }
 
 /* Turns variables, and slots that are only accessed at known offsets, into SSA values. It takes a

@@ -110,7 +110,8 @@ void opt_finish(IrModule *module, IrFunc *fn, const IrEnv *env)
         run_optional(module, fn, env, opt_carry, "carry");
         run_optional(module, fn, env, opt_defer_stores, "defer");
         /* The turns of a batch often read neighbouring addresses. */
-        if (env->target->issues_in_order && run_optional(module, fn, env, opt_batch, "batch"))
+        if ((env->target->issues_in_order || env->target->gathers_slowly) &&
+            run_optional(module, fn, env, opt_batch, "batch"))
             run_optional(module, fn, env, opt_combine, "combine");
         run_optional(module, fn, env, opt_merge, "merge");
     }

@@ -21,6 +21,12 @@ typedef struct Stride {
 
 Stride *lanes_find_strides(Arena *arena, const IrFunc *fn, const bool *varying, unsigned lanes);
 
+/* Where all components of a vector are treated alike, from loads to stores, it does not matter
+ * which element is in which lane. Flags the loads and stores that need no transposing for that
+ * reason. `is_whole` says where every lane is on. */
+bool *lanes_find_flat(Arena *arena, const IrFunc *fn, const bool *varying, const Stride *strides,
+                      const bool *is_whole);
+
 static inline bool is_load(const IrInst *inst)
 {
     return inst->op == IR_LOAD || inst->op == IR_LOAD_ROW || inst->op == IR_GATHER;

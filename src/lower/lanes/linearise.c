@@ -30,6 +30,7 @@ typedef struct Lineariser {
     const IrUses *uses;
     bool *loses_lanes; /* by opener: some lanes jump past its END */
     Stride *strides;
+    const bool *is_flat;
     Value *twins;
     uint32_t *vars;  /* by phi; its twin's follows */
     uint32_t *depth; /* by opener */
@@ -79,6 +80,32 @@ static void find_lost_lanes(Lineariser *l, Arena *arena)
                 VEC_LAST(outermost_target) = MIN(VEC_LAST(outermost_target), target);
         }
     }
+}
+
+static bool loop_tracks_mask(const Lineariser *l, Value loop)
+{
+    return l->varying[loop] || l->varying[ir_end_of(l->old, loop)] || l->loses_lanes[loop];
+}
+
+/* Flags the instructions that are reached with every lane on. */
+static const bool *find_whole(const Lineariser *l)
+{
+    const IrInst *insts = l->old->insts;
+    bool *flags = NEW_UNINIT(l->arena, bool, l->old->num_insts), is_whole = !l->own->is_masked;
+    for (Value v = 1; v < l->old->num_insts; v++) {
+        flags[v] = is_whole;
+        if (insts[v].op == IR_IF) {
+            is_whole &= !l->varying[v];
+        } else if (insts[v].op == IR_LOOP) {
+            is_whole &= !loop_tracks_mask(l, v);
+        } else if (insts[v].op == IR_ELSE) {
+            Value opener = insts[insts[v].imm].imm;
+            is_whole = flags[opener] && !l->varying[opener];
+        } else if (insts[v].op == IR_END) {
+            is_whole = flags[insts[v].imm] && !l->loses_lanes[insts[v].imm];
+        }
+    }
+    return flags;
 }
 
 /* Twins */
@@ -222,11 +249,6 @@ static void leave_if_empty(Lineariser *l, Value opener)
     ir_if(l->b, ir_unary(l->b, IR_NOT, lanes_any(l->b, l->memory.mask, l->group_level[opener])));
     exit_to_waiting_lanes(l);
     ir_end(l->b, NULL);
-}
-
-static bool loop_tracks_mask(const Lineariser *l, Value loop)
-{
-    return l->varying[loop] || l->varying[ir_end_of(l->old, loop)] || l->loses_lanes[loop];
 }
 
 static void join_mask(Lineariser *l, uint32_t var, bool merges)
@@ -411,6 +433,7 @@ static void visit_access(Lineariser *l, Value v)
                       (!l->varying[v] && access_surface(inst) != SURFACE_PRIVATE),
         .has_uniform_values = true,
         .needs_result = l->uses[v].count,
+        .is_flat = l->is_flat[v],
         .is_everyones = inst->op == IR_LOAD && !l->group_varying[v],
     };
     if (access.stride.certainty == STRIDE_EXACT)
@@ -476,6 +499,7 @@ void lanes_linearise(const LaneProgram *program, uint32_t func)
     find_varying(&l, arena);
     find_lost_lanes(&l, arena);
     l.strides = lanes_find_strides(arena, l.old, l.varying, program->plan->lanes);
+    l.is_flat = lanes_find_flat(arena, l.old, l.varying, l.strides, find_whole(&l));
     l.twins = NEW_UNINIT(arena, Value, l.old->num_insts);
     l.vars = NEW_UNINIT(arena, uint32_t, l.old->num_insts);
     l.depth = NEW_UNINIT(arena, uint32_t, l.old->num_insts);

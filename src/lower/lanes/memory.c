@@ -289,21 +289,82 @@ static void by_components(const LaneMemory *m, const Piece *p)
     }
 }
 
+/* Inactive lanes repeat the first active one. */
+static Value fill_idle_lanes(const LaneMemory *m, Value value)
+{
+    Builder *b = m->b;
+    if (is_true(b, m->mask))
+        return value;
+    Value bits = ir_emit(b, (IrInst){.op = IR_BALLOT, .type = IR_I64}, &m->mask, 1);
+    Value lane = ir_convert(b, IR_TRUNC, IR_I32, ir_unary(b, IR_CTZ, bits));
+    Value spare = ir_emit(b, (IrInst){.op = IR_SHUFFLE, .type = (uint8_t)ir_type_of(b->fn, value)},
+                          (Value[]){value, lane}, 2);
+    return ir_ternary(b, IR_SELECT, m->mask, value, spare);
+}
+
+static void scattered_quad(const LaneMemory *m, Piece p)
+{
+    Builder *b = m->b;
+    if (p.op == IR_LOAD) {
+        p.offset = fill_idle_lanes(m, p.offset);
+        emit_piece(b, IR_GATHER, &p, all_lanes(b));
+        return;
+    }
+    Value label = begin_usual(b, ir_unary(b, IR_NOT, m->mask));
+    emit_piece(b, IR_SCATTER, &p, all_lanes(b));
+    ir_else(b);
+    by_components(m, &p);
+    end_choice(b, label, &p);
+}
+
+/* A gather takes its time by the element, so dwords go in pairs, and pairs of qwords as quads. */
+static void scattered_as(const LaneMemory *m, const Piece *p, IrType type)
+{
+    Builder *b = m->b;
+    bool is_wide = bytes_of(p->type) == 8, stores = p->op == IR_STORE;
+    IrType own = ir_int_type(bytes_of(p->type));
+    Value bits[QUAD], other[QUAD];
+    Value *qwords = is_wide ? bits : other, *dwords = is_wide ? other : bits;
+    unsigned num_qwords = is_wide ? p->count : p->count / 2;
+    for (unsigned i = 0; stores && i < p->count; i++)
+        bits[i] = ir_convert(b, IR_BITCAST, own, p->values[i]);
+    Piece moved = *p;
+    moved.type = type;
+    moved.count = is_wide ? QUAD : 1;
+    moved.values = other;
+    if (!stores)
+        is_wide ? scattered_quad(m, moved) : by_components(m, &moved);
+    for (size_t i = 0; i < num_qwords; i++) {
+        if (is_wide == stores) {
+            dwords[2 * i] = ir_convert(b, IR_TRUNC, IR_I32, qwords[i]);
+            dwords[2 * i + 1] = ir_unary(b, IR_HIGH, qwords[i]);
+        } else {
+            qwords[i] = ir_binary(b, IR_PACK, dwords[2 * i], dwords[2 * i + 1]);
+        }
+    }
+    if (stores)
+        is_wide ? scattered_quad(m, moved) : by_components(m, &moved);
+    for (unsigned i = 0; !stores && i < p->count; i++)
+        p->values[i] = ir_convert(b, IR_BITCAST, p->type, bits[i]);
+}
+
 static void scattered(const LaneMemory *m, Piece p)
 {
     Builder *b = m->b;
     p.base = ir_binary_imm(b, IR_IADD, p.base, lower_take_displacement(b, &p.offset));
     p.step = 0;
-    if (!is_quad(&p) || ir_type_of(b->fn, p.offset) != IR_I32) {
+    bool is_near = ir_type_of(b->fn, p.offset) == IR_I32;
+    if (is_near && is_quad(&p)) {
+        scattered_quad(m, p);
+    } else if (is_near && bytes_of(p.type) == 8 && p.count % 2 == 0) {
+        unsigned pairs = p.count / 2;
+        for (p.count = 2; pairs--; p.values += 2, p.base = ir_binary_imm(b, IR_IADD, p.base, 16))
+            scattered_as(m, &p, IR_I32);
+    } else if (bytes_of(p.type) == 4 && p.count == 2) {
+        scattered_as(m, &p, IR_I64);
+    } else {
         by_components(m, &p);
-        return;
     }
-    Value label = begin_usual(b, ir_unary(b, IR_NOT, m->mask));
-    emit_piece(b, p.op == IR_LOAD ? IR_GATHER : IR_SCATTER, &p, all_lanes(b));
-    end_arm(b, label, &p);
-    ir_else(b);
-    by_components(m, &p);
-    end_choice(b, label, &p);
 }
 
 static bool is_dense(const Piece *p, int32_t step)
@@ -317,10 +378,13 @@ static bool fits_row(const LaneMemory *m, const Piece *p, int32_t step)
     unsigned size = bytes_of(p->type);
     if (is_dense(p, step) || (is_quad(p) && step >= 16 && step <= MAX_ROW_STEP))
         return true;
-    if (size < 4 || step <= 0 || (uint32_t)step % size ||
+    if (step <= 0 || (uint32_t)step % size ||
         (uint32_t)step > MAX(QUAD * size, m->plan->caps.widest_step))
         return false;
-    return p->op == IR_LOAD ? p->count * size <= (uint32_t)step : p->count * size == (uint32_t)step;
+    if (p->op == IR_LOAD)
+        return p->count * size <= (uint32_t)step;
+    return size == 1 ? m->plan->caps.has_masked_bytes && step <= QUAD
+                     : p->count * size == (uint32_t)step;
 }
 
 static bool takes_mask(const LaneMemory *m, const Piece *p, int32_t step)
@@ -582,6 +646,22 @@ static void access_in_lanes(const LaneMemory *m, LaneAccess *access, Value base)
     }
 }
 
+/* The chunk's vectors lie end to end, and each component takes the next row of their elements. */
+static void access_flat(const LaneMemory *m, LaneAccess *access, Value base)
+{
+    Builder *b = m->b;
+    const IrInst *inst = access->inst;
+    Value *values = inst->op == IR_LOAD ? access->results : access->values;
+    IrType type = inst->op == IR_LOAD ? inst->type : ir_type_of(b->fn, values[0]);
+    Value start = address_at(b, base, access->first);
+    for (uint64_t i = 0; i < ir_access_components(inst); i++) {
+        Value address = ir_binary_imm(b, IR_IADD, start, i * m->plan->lanes * bytes_of(type));
+        Piece row = dense_row(inst->op, type, address, values + i);
+        row.surface = access_surface(inst);
+        emit_row(b, &row, all_lanes(b));
+    }
+}
+
 void lanes_access(LaneMemory *m, LaneAccess *access)
 {
     Builder *b = m->b;
@@ -590,7 +670,9 @@ void lanes_access(LaneMemory *m, LaneAccess *access)
     Value guard = m->may_be_empty && !access->is_everyones ? ir_if(b, lanes_any(b, m->mask, false))
                                                            : NO_VALUE;
     Value base = access->base ? access->base : base_of(m, access_surface(inst));
-    if (!access->is_uniform) {
+    if (access->is_flat) {
+        access_flat(m, access, base);
+    } else if (!access->is_uniform) {
         access_in_lanes(m, access, base);
     } else if (inst->op == IR_ATOMIC) {
         access->results[0] =

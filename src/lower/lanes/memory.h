@@ -24,6 +24,7 @@ typedef struct LaneAccess {
     Value first; /* the first lane's address as an i32, if the stride is exact */
     bool has_uniform_address, has_uniform_values, needs_result;
     bool is_uniform;   /* all of its operands, and its result */
+    bool is_flat;      /* see lanes_find_flat */
     bool is_everyones; /* a load that is the same for the whole work-group */
     Value values[MAX_ACCESS_COMPONENTS];
     Value results[MAX_ACCESS_COMPONENTS];

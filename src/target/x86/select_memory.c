@@ -114,6 +114,54 @@ static void spaced_load(Access *a, unsigned index, Operand at, unsigned spacing)
     }
 }
 
+/* The same for bytes and words, which a shift then brings to the bottom of their dwords. */
+static void spaced_narrow_load(Access *a, unsigned index, Operand at, unsigned step)
+{
+    Selector *s = a->s;
+    unsigned count = dwords_per_vector(s), span = (count - 1) * step + a->bytes;
+    unsigned size = MIN(1u << log2_u64(span), s->f->vector_bytes), last = (span - 1) / size;
+    Operand sources[MAX_SPACING];
+    for (unsigned i = 0; i <= last; i++) {
+        sources[i] = x86_new_vectors(s, 1);
+        x86_emit(s, (Emit){size == 8 ? X86_VMOVQ_IN : X86_VMOVUPS,
+                           MAX(size, 16),
+                           {sources[i], displaced(at, MIN(i * size, span - size))}});
+    }
+    uint8_t dwords[MAX_VECTOR_BYTES / 4];
+    uint32_t shifts[MAX_VECTOR_BYTES / 4] = {0};
+    for (unsigned i = 0; i < count; i++) {
+        unsigned source = i * step / size, byte = i * step - MIN(source * size, span - size);
+        dwords[i] = (uint8_t)(source * count + byte / 4);
+        shifts[i] = byte % 4 * 8;
+    }
+    Operand shifted =
+        x86_vector_op(s, X86_VPSRLVD, x86_permute(s, sources, dwords), x86_constant(s, shifts), 0);
+    a->loaded[0][index] =
+        x86_vector_op(s, X86_VANDPS, shifted, x86_splat(s, 4, low_mask(8 * a->bytes)), 0);
+}
+
+/* Spreads the bytes over 16 at a time, and masks out those between them. */
+static void spaced_byte_store(Access *a, unsigned index, Operand at, unsigned step)
+{
+    Selector *s = a->s;
+    Operand packed = x86_pack_lanes(s, stored(a, 0, index), 1);
+    for (unsigned start = 0, lane = 0; lane < dwords_per_vector(s); start += QUAD_BYTES) {
+        uint8_t order[MAX_VECTOR_BYTES] = {0};
+        int64_t written = 0;
+        for (; lane < dwords_per_vector(s) && lane * step < start + QUAD_BYTES; lane++) {
+            order[lane * step - start] = (uint8_t)lane;
+            written |= 1 << (lane * step - start);
+        }
+        Operand spread = x86_new_vectors(s, 1);
+        x86_emit(s, (Emit){X86_VPSHUFB, QUAD_BYTES, {spread, packed, x86_constant(s, order)}});
+        Operand bits = x86_general_op(s, X86_MOV_IMM, 4, NO_OPERAND, NO_OPERAND, written);
+        x86_emit(s, (Emit){X86_VSTOREBYTES,
+                           QUAD_BYTES,
+                           {displaced(at, start), spread},
+                           .mask = x86_vector_op(s, X86_KMOVW_IN, bits, NO_OPERAND, 0)});
+    }
+}
+
 static void interleaved_store(Access *a, unsigned index, Operand at)
 {
     Selector *s = a->s;
@@ -176,11 +224,12 @@ static void quad_access(Access *a, unsigned index, Operand first)
 }
 
 /* Asks for what later chunks will read. The processor does not learn from masked loads, and loses
- * track of a kernel that reads many rows in turn. */
-static void prefetch(Selector *s, Operand at, unsigned bytes)
+ * track of a kernel that reads many rows in turn. It follows a plain stream better by itself. */
+static void prefetch(Selector *s, Operand at, unsigned step, unsigned bytes)
 {
+    unsigned distance = MAX(s->f->lanes * step, PREFETCH_DISTANCE);
     for (unsigned done = 0; done < bytes; done += CACHE_LINE) {
-        Operand line = displaced(at, PREFETCH_DISTANCE + done), last = s->prefetched;
+        Operand line = displaced(at, distance + done), last = s->prefetched;
         if (line.vreg == last.vreg && line.index == last.index &&
             (uint32_t)(line.displacement - last.displacement) < CACHE_LINE)
             continue;
@@ -194,10 +243,14 @@ static void row_access(Access *a, unsigned index)
     Operand at = displaced(a->memory, (int64_t)index * lanes * step);
     bool permutes_well = a->s->f->host.has_avx512 && step == QUAD_BYTES;
     bool is_quad = a->count == QUAD || ir_access_align(a->inst) >= QUAD_BYTES;
-    if (a->is_load && is_in_global_memory(a->inst) && step <= CACHE_LINE)
-        prefetch(a->s, at, lanes * step);
+    bool is_stream =
+        a->s->f->is_one_run && a->s->loops.len == 1 && step == a->bytes && !a->masks.kind;
+    if (a->is_load && is_in_global_memory(a->inst) && step <= CACHE_LINE && !is_stream)
+        prefetch(a->s, at, step, lanes * step);
     if (step == a->bytes)
         (a->is_load ? dense_load : dense_store)(a, index, at);
+    else if (a->bytes < 4)
+        (a->is_load ? spaced_narrow_load : spaced_byte_store)(a, index, at, step);
     else if (a->bytes == 4 && a->count > 2 &&
              (step > QUAD_BYTES ? is_quad : a->count == QUAD && !permutes_well))
         quad_access(a, index, at);

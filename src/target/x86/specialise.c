@@ -153,6 +153,7 @@ void x86_specialise(Compiler *c)
         restrict_arguments(&c->job->arena, c->fn);
     c->target = *x86_target_desc();
     c->target.has_small_buffers = c->shape.has_small_buffers;
+    c->target.gathers_slowly = true; /* only now is it known which buffers are apart */
     c->env = (IrEnv){&c->target, c->program->options, .ids_fit_32_bits = c->shape.has_small_ids,
                      .lanes = c->sub_group_size, .has_fixed_globals = true};
     VEC_EACH (fn, c->module->funcs)
