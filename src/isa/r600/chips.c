@@ -1,6 +1,8 @@
 /* Wave sizes and errata are those of Mesa's r600_asm.c and r600_shader.c. */
 #include "isa/r600/chips.h"
 
+#include <strings.h>
+
 static const R600Chip chips[] = {
     {"r600", "", "AMD Radeon HD 2900 (R600)", R600, 1, 64},
     {"r630", "rv630", "AMD Radeon HD 2600 (R600)", R600, 2, 32},
@@ -29,7 +31,7 @@ const R600Chip *r600_chip_at(size_t index)
 const R600Chip *r600_find_chip(const char *name)
 {
     for (const R600Chip *chip = chips; *name && chip < chips + COUNT_OF(chips); chip++)
-        if (!strcmp(chip->name, name) || !strcmp(chip->alias, name))
+        if (!strcasecmp(chip->name, name) || !strcasecmp(chip->alias, name))
             return chip;
     return NULL;
 }

@@ -108,9 +108,8 @@ static uint8_t parse_rat_op(Scanner *s)
     return 0;
 }
 
-/* write = [RAT_OP] GPR "." {CHANNEL} [", " GPR ".X"] [", " BASE ", ES:" N] [", RAT:" N] [", TYPE:"
- * N]
- */
+/* write = [RAT_OP] GPR "." {CHANNEL} [", " GPR ".X"] [", " BASE ", ES:" N]
+ *         [", RAT:" N] [", TYPE:" N] */
 static void parse_write(Scanner *s, R600Cf *cf)
 {
     if (r600_cf_ops[cf->op].format == FORMAT_RAT)

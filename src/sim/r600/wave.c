@@ -85,7 +85,7 @@ static void push(Wave *w, bool is_loop)
 {
     if (w->depth == MAX_FRAMES)
         wave_fault(w, WHOLE_WAVE, "overflows the stack");
-    w->stack[w->depth++] = (StackFrame){w->active, is_loop, w->broken, w->continued, w->loop};
+    w->stack[w->depth++] = (StackFrame){w->active, w->broken, w->continued, w->loop};
     if (is_loop) {
         w->loop = w->depth;
         w->broken = w->continued = 0;

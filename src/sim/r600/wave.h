@@ -39,7 +39,6 @@ typedef struct Row {
 
 typedef struct StackFrame {
     LaneMask active;
-    bool is_loop;
     LaneMask outer_broken, outer_continued;
     uint32_t outer_loop;
 } StackFrame;

@@ -221,8 +221,7 @@ static Member member_for(Bundler *b, uint32_t node)
     for (unsigned i = 0; i < 3; i++) {
         Src src = op->alu.src[i];
         if (src.kind == FROM_ARGUMENT)
-            m.reads[i] =
-                (R600Read){READ_CONSTANT, src.value % NUM_CHANNELS, src.value / NUM_CHANNELS + 1};
+            m.reads[i] = read_of_argument(src);
         else if (src.kind == FROM_IMMEDIATE)
             m.reads[i].kind = READ_IMMEDIATE;
     }

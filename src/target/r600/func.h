@@ -126,6 +126,11 @@ static inline unsigned alu_properties(const Op *op)
     return op->kind == OP_ALU ? r600_alu_ops[op->alu.op].properties : 0;
 }
 
+static inline R600Read read_of_argument(Src src)
+{
+    return (R600Read){READ_CONSTANT, src.value % NUM_CHANNELS, src.value / NUM_CHANNELS + 1};
+}
+
 static inline MachOperand use_as(Vreg vreg, unsigned role)
 {
     return (MachOperand){vreg, MACH_USE, (uint8_t)role};

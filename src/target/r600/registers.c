@@ -3,7 +3,6 @@
  * If they run out, the code is bundled again with less freedom, and then with the values that are
  * least in use kept in scratch memory: stored after each write, and loaded before each read. */
 #include "regalloc/intervals.h"
-#include "regalloc/regalloc.h"
 #include "target/r600/func.h"
 
 enum {

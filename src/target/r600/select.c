@@ -2,10 +2,20 @@
 #include "target/r600/select.h"
 
 #include "lower/exits.h"
-#include "regalloc/regalloc.h"
+
+/* Three arguments may need more ports than even an empty bundle has. */
+static bool has_ports_for(const R600Chip *chip, Src a, Src b, Src c)
+{
+    if (a.kind != FROM_ARGUMENT || b.kind != FROM_ARGUMENT || c.kind != FROM_ARGUMENT)
+        return true;
+    R600Read reads[] = {read_of_argument(a), read_of_argument(b), read_of_argument(c)};
+    return r600_claim_constants(chip, &(ConstantPorts){0}, reads);
+}
 
 void r600_alu_to(Selector *s, Vreg dst, R600AluOp op, Src a, Src b, Src c)
 {
+    if (!has_ports_for(s->f->chip, a, b, c))
+        c = unary(s, ALU_MOV, c);
     Op alu = {OP_ALU, r600_alu_ops[op].properties & ALU_LDS ? MEMORY_LOCAL : MEMORY_UNCHANGING,
               .alu = {(uint8_t)op, {a, b, c}}};
     MachOperand operands[4];
@@ -282,10 +292,7 @@ void r600_select(Func *f)
     mach_init(&f->mach, arena, f->fn->num_insts);
     VEC_RESERVE(arena, f->ops, f->fn->num_insts + 16);
     f->mach.num_labels = f->fn->num_insts;
-    s.uses = NEW_ARRAY(arena, uint32_t, f->fn->num_insts);
-    for (const IrInst *inst = f->fn->insts; inst < f->fn->insts + f->fn->num_insts; inst++)
-        for (uint32_t i = 0; i < inst->num_args; i++)
-            s.uses[ir_args(f->fn, inst)[i]]++;
+    s.uses = ir_find_uses(arena, f->fn);
     select_entry(&s);
     r600_begin_memory(&s);
     Vreg mark = plan.has_marks ? unary(&s, ALU_MOV, imm(UNMARKED)).value : 0;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "ir/ranges.h"
+#include "ir/uses.h"
 #include "target/r600/func.h"
 
 typedef struct Selected {
@@ -22,7 +23,7 @@ typedef struct Selector {
     Vreg first_of_run;   /* registers from here on were made since the last control flow */
     Src return_slot;
     bool *is_written; /* by surface */
-    uint32_t *uses;   /* by value */
+    const IrUses *uses;
     /* On R600. */
     Vreg outputs[R600_MAX_OUTPUTS][NUM_CHANNELS], has_output;
 } Selector;

@@ -235,7 +235,7 @@ static Src select_associative(Selector *s, Value v, R600AluOp op)
     Value later = inst->args[!first_is_later];
     const Src *inner = s->values[later].terms;
     Src late = src_of(s, later), early = src_of(s, inst->args[first_is_later]);
-    if (inst_of(s, later)->op == inst->op && s->uses[later] == 1 && inner->kind) {
+    if (inst_of(s, later)->op == inst->op && s->uses[later].count == 1 && inner->kind) {
         bool deeper = depth_of(s, inner[1]) > depth_of(s, inner[0]);
         if (MAX(depth_of(s, inner[!deeper]), depth_of(s, early)) < depth_of(s, inner[deeper])) {
             late = inner[deeper];

@@ -296,7 +296,7 @@ static void select_atomic(Selector *s, Value v)
         [ATOMIC_CMPXCHG] = {RAT_ATOMIC_CMPXCHG_INT, ALU_LDS_CMPST},
     };
     const IrInst *inst = inst_of(s, v);
-    bool compares = inst->flags == ATOMIC_CMPXCHG, returns = s->uses[v];
+    bool compares = inst->flags == ATOMIC_CMPXCHG, returns = s->uses[v].count;
     Src address = src_of(s, inst->args[0]), value = src_of(s, inst->args[1]);
     Src expected = compares ? src_of(s, inst->args[2]) : NO_SRC;
     if (access_surface(inst) == SURFACE_LOCAL) {
