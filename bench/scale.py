@@ -75,7 +75,7 @@ SHAPES: dict[str, Callable[[int], str]] = {
                                     + repeat(n, "case @: y = y * x + @; break;") + "}"),
     "labels": lambda n: kernel(repeat(n, "l@: y += p[y]; if (y > @) goto l@;")),
     "calls": lambda n: "int f(global int *p, int x) { int y = 1;"
-    + repeat(40, "y = y * x + p[y + @];") + "return y; }" + kernel(repeat(n, "y += f(p, y);")),
+    + repeat(16, "y = y * x + p[y + @];") + "return y; }" + kernel(repeat(n // 4, "y += f(p, y);")),
     "call-chains": lambda n: repeat(n // 50, "int f@_0(int a) { return a; }" + "".join(
         f"int f@_{d + 1}(int a) {{ return f@_{d}(a * a + {d}) ^ a; }}" for d in range(50)))
     + kernel(repeat(n // 50, "y = f@_50(x + y);")),

@@ -14,10 +14,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/bits.h"
+#include "base/clock.h"
 
 enum {
     MAX_WORKERS = 256,
@@ -90,17 +90,10 @@ static void relax(void)
 }
 #endif
 
-static int64_t nanoseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
-}
-
 /* Returns the new value. */
 static unsigned await_change(Signal *signal, unsigned old)
 {
-    int64_t deadline = 0;
+    uint64_t deadline = 0;
     for (unsigned spins = 1;; spins++) {
         unsigned value = atomic_load(&signal->value);
         if (value != old)
@@ -108,7 +101,7 @@ static unsigned await_change(Signal *signal, unsigned old)
         relax();
         if (spins % 64)
             continue;
-        int64_t now = nanoseconds();
+        uint64_t now = clock_nanoseconds(CLOCK_MONOTONIC);
         if (!deadline)
             deadline = now + SPIN_NANOSECONDS;
         if (now < deadline)

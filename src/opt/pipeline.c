@@ -1,6 +1,6 @@
 /* The passes that one function goes through, and the debugging switches that watch them. */
-#include <time.h>
 
+#include "base/clock.h"
 #include "ir/structure.h"
 #include "ir/text.h"
 #include "ir/verify.h"
@@ -11,20 +11,14 @@ enum { MAX_ROUNDS = 4, MAX_REPEATED_SIZE = 2000 };
 
 typedef bool Pass(IrModule *module, IrFunc *fn, const IrEnv *env);
 
-static uint64_t nanoseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
 void opt_pass_done(IrModule *module, const IrFunc *fn, const char *pass)
 {
     Job *job = module->job;
     if (job->debug.time && module->pass_started)
         buffer_printf(&job->log, "time: %-10s %8.1f us %7u instructions  %s\n", pass,
-                      (double)(nanoseconds() - module->pass_started) / 1000, fn->num_insts,
-                      fn->name);
+                      (double)(clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - module->pass_started) /
+                          1000,
+                      fn->num_insts, fn->name);
     if (job->debug.dump[0] && (!strcmp(job->debug.dump, pass) || !strcmp(job->debug.dump, "all"))) {
         buffer_printf(&job->log, "; after %s\n", pass);
         ir_print_func(&job->log, module, fn);
@@ -32,7 +26,7 @@ void opt_pass_done(IrModule *module, const IrFunc *fn, const char *pass)
     if (job->debug.verify)
         ir_verify(module, fn);
     if (job->debug.time)
-        module->pass_started = nanoseconds();
+        module->pass_started = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
 }
 
 void opt_clean_up(IrModule *module, IrFunc *fn, const char *pass)

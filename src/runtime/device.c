@@ -1,7 +1,7 @@
 /* Devices and lists of them. */
 #include "runtime/device.h"
 
-#include <time.h>
+#include "base/clock.h"
 
 bool device_has(cl_device_id device, const char *name)
 {
@@ -21,9 +21,7 @@ bool device_shares_pointers(cl_device_id device)
 
 cl_ulong device_clock(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (cl_ulong)now.tv_sec * 1000000000 + (cl_ulong)now.tv_nsec;
+    return clock_nanoseconds(CLOCK_MONOTONIC);
 }
 
 int device_list_find(const DeviceList *list, cl_device_id device)

@@ -1,9 +1,8 @@
 /* Runs a launch: fills a workspace for each thread, and calls the kernel once for each work-group.
  * A kernel that cannot tell which group it is in is called for runs along x instead. */
-#include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "base/denormals.h"
 #include "base/pool.h"
 #include "lower/lanes/lanes.h"
@@ -17,19 +16,23 @@ enum {
     STACKED_ROWS = 32,
     /* In a kernel's units of cost: what is worth handing to another thread. */
     COST_OF_SHARING = 1 << 18,
+    COST_OF_NANOSECOND = 16,
+    COST_DECAY = 4,
     RUNS_PER_THREAD = 16,
 };
 
 /* A box of work-groups, or of runs, that all have one shape. */
 typedef struct Box {
     const X86Program *program;
-    const X86Kernel *kernel;
+    X86Kernel *kernel;
     const KernelInfo *info;
     const Launch *launch;
     const Variant *variant;
     size_t first[3], count[3], step[3];
     size_t workspace_bytes;
     char *workspaces;
+    size_t num_done;
+    bool is_timed;
 } Box;
 
 static void put(char *workspace, uint32_t offset, uint64_t value)
@@ -102,9 +105,8 @@ static void fill_workspace(const Box *box, char *workspace)
     put_local_arguments(box, workspace);
 }
 
-static void run_pieces(void *context, size_t begin, size_t end, unsigned worker)
+static void run_pieces(const Box *box, size_t begin, size_t end, unsigned worker)
 {
-    const Box *box = context;
     const Launch *launch = box->launch;
     char *workspace = box->workspaces + worker * box->workspace_bytes;
     size_t at[3] = {begin % box->count[0], begin / box->count[0] % box->count[1],
@@ -127,31 +129,69 @@ static void run_pieces(void *context, size_t begin, size_t end, unsigned worker)
     flush_denormals(false);
 }
 
+static size_t items_per_piece(const Box *box)
+{
+    return box->step[0] * box->step[1] * box->step[2];
+}
+
+/* A high cost is forgotten slowly, since long launches may alternate with short ones. */
+static void run_and_time(void *context, size_t begin, size_t end, unsigned worker)
+{
+    const Box *box = context;
+    uint64_t start = box->is_timed && !begin ? clock_nanoseconds(CLOCK_MONOTONIC) : 0;
+    run_pieces(box, box->num_done + begin, box->num_done + end, worker);
+    if (!start)
+        return;
+    uint64_t cost = (clock_nanoseconds(CLOCK_MONOTONIC) - start) * COST_OF_NANOSECOND /
+                    (end * items_per_piece(box));
+    box->kernel->timed_cost =
+        (uint32_t)MIN(MAX(cost, box->kernel->timed_cost / COST_DECAY), COST_OF_SHARING) + 1;
+}
+
+static size_t grain_for(const Box *box, uint32_t cost)
+{
+    return COST_OF_SHARING / cost / items_per_piece(box) + 1;
+}
+
+static Status run_next(Box *box, size_t pieces)
+{
+    size_t grain = grain_for(box, MAX(box->kernel->cost, box->kernel->timed_cost));
+    unsigned workers = pieces > grain ? pool_size() : 1;
+    _Alignas(WORKSPACE_ALIGN) char small[STACK_WORKSPACE_BYTES];
+    size_t total = workers * box->workspace_bytes;
+    box->workspaces = total <= sizeof small ? small : aligned_alloc(WORKSPACE_ALIGN, total);
+    if (!box->workspaces)
+        return STATUS_NO_MEMORY;
+    for (unsigned worker = 0; worker < workers; worker++)
+        fill_workspace(box, box->workspaces + worker * box->workspace_bytes);
+    pool_run(run_and_time, box, pieces, grain);
+    if (box->workspaces != small)
+        free(box->workspaces);
+    box->workspaces = NULL;
+    box->num_done += pieces;
+    return STATUS_OK;
+}
+
+/* Only the clock can tell whether a launch is small if the kernel has loops. The first time, one
+ * piece goes ahead to find out. */
 static Status run_box(X86Program *program, Box *box, Shape shape, Launch *launch)
 {
+    X86Kernel *kernel = box->kernel;
     Variant *variant;
-    Status status = x86_acquire_variant(program, (uint32_t)(box->kernel - program->kernels), shape,
+    Status status = x86_acquire_variant(program, (uint32_t)(kernel - program->kernels), shape,
                                         launch, &variant);
     if (status != STATUS_OK)
         return status;
     box->variant = variant;
-    size_t pieces = box->count[0] * box->count[1] * box->count[2];
-    size_t grain =
-        COST_OF_SHARING / box->kernel->cost / (box->step[0] * box->step[1] * box->step[2]) + 1;
-    unsigned workers = pieces > grain ? pool_size() : 1;
     box->workspace_bytes = align_up(put_local_arguments(box, NULL), WORKSPACE_ALIGN);
-    _Alignas(WORKSPACE_ALIGN) char small[STACK_WORKSPACE_BYTES];
-    size_t total = workers * box->workspace_bytes;
-    box->workspaces = total <= sizeof small ? small : aligned_alloc(WORKSPACE_ALIGN, total);
-    if (box->workspaces) {
-        for (unsigned worker = 0; worker < workers; worker++)
-            fill_workspace(box, box->workspaces + worker * box->workspace_bytes);
-        pool_run(run_pieces, box, pieces, workers > 1 ? grain : pieces);
-    } else {
-        status = STATUS_NO_MEMORY;
-    }
-    if (box->workspaces != small)
-        free(box->workspaces);
+    size_t pieces = box->count[0] * box->count[1] * box->count[2];
+    box->num_done = 0;
+    box->is_timed = kernel->has_loops && pieces > 1 &&
+                    pieces / grain_for(box, kernel->cost) < MIN(pieces, pool_size());
+    if (box->is_timed && !kernel->timed_cost)
+        status = run_next(box, 1);
+    if (status == STATUS_OK)
+        status = run_next(box, pieces - box->num_done);
     x86_release_variant(program, variant);
     return status;
 }

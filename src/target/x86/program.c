@@ -72,6 +72,7 @@ static void survey(Survey *s, Arena *arena)
         for (Value v = 1, loop_end = 0; v < fn->num_insts; v++) {
             const IrInst *inst = &fn->insts[v];
             loop_end = inst->op == IR_LOOP ? MAX(loop_end, inst->imm) : loop_end;
+            s->kernel->has_loops |= v < loop_end || inst->op == IR_CALL;
             cost += v < loop_end ? LOOP_COST_FACTOR : 1;
             s->kernel->makes_pointers |=
                 inst->op == IR_INT_TO_PTR ||

@@ -38,9 +38,11 @@ typedef struct X86Kernel {
     uint32_t func;
     uint32_t *arg_offsets, args_end; /* in the workspace */
     bool ignores_groups;
-    bool makes_pointers; /* from memory or from integers, so that they may point anywhere */
-    uint32_t cost;       /* of a work-item, roughly in instructions */
-    Variant *variants;   /* the most recently used first */
+    bool makes_pointers;         /* from memory or from integers, so that they may point anywhere */
+    uint32_t cost;               /* of a work-item, roughly in instructions */
+    bool has_loops;              /* or calls */
+    _Atomic uint32_t timed_cost; /* the same by the clock, or 0 */
+    Variant *variants;           /* the most recently used first */
 } X86Kernel;
 
 struct X86Program {
