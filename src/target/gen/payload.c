@@ -180,9 +180,12 @@ static Arg global_id(Selector *s, unsigned dimension)
     Arg size = required ? imm_arg(GEN_UW, required)
                         : retype(of_dimension(s, ZEBIN_ARG_ENQUEUED_LOCAL_SIZE, dimension), GEN_UW);
     Arg first = gen_emit_new(s, GEN_MUL, GEN_D, group_id(dimension), size);
-    first =
-        gen_emit_new(s, GEN_ADD, GEN_D, first, of_dimension(s, ZEBIN_ARG_GLOBAL_OFFSET, dimension));
-    return gen_emit_new(s, GEN_ADD, GEN_D, first, local_id(s, dimension));
+    Arg offset = of_dimension(s, ZEBIN_ARG_GLOBAL_OFFSET, dimension), ids = local_id(s, dimension);
+    if (!gen_has_op(s->f->caps, GEN_ADD3))
+        return gen_emit_new(s, GEN_ADD, GEN_D, gen_emit_new(s, GEN_ADD, GEN_D, first, offset), ids);
+    Arg sum = gen_new_reg(s, GEN_D, true);
+    gen_emit(s, (Op){.op = GEN_ADD3, .dst = sum, .src = {first, ids, offset}});
+    return sum;
 }
 
 /* Each lane's frame lies whole in the thread's scratch space, after the spills. */

@@ -140,6 +140,13 @@ Arg gen_read_flag(Selector *s, Value v);
 Arg gen_read_mask(Selector *s, Value v); /* a dword of 0 or -1 */
 void gen_select_boolean(Selector *s, Value v);
 
+/* select_fields.c. Each defines v and returns true, or emits nothing. */
+bool gen_view_field(Selector *s, Value v, Value x, unsigned offset, unsigned bytes, bool is_signed);
+bool gen_view_shifted(Selector *s, Value v, Value x, unsigned bytes); /* x's low bytes, unsigned */
+bool gen_view_masked(Selector *s, Value v);                           /* an AND */
+bool gen_join_fields(Selector *s, Value v, unsigned least); /* an OR, as that many moves */
+bool gen_saturate_to_field(Selector *s, Value v);           /* an SMIN or SMAX */
+
 void gen_select_alu(Selector *s, Value v);
 Arg gen_multiply(Selector *s, GenType type, Arg x, Arg y); /* of sources of up to 32 bits */
 bool gen_select_ternary(Selector *s, Value v); /* IADD, AND, OR or XOR; false if it emits nothing */

@@ -217,33 +217,6 @@ static Arg shift_count(Selector *s, Value count, unsigned bits)
     return bits < 32 ? gen_emit_new(s, GEN_AND, GEN_UD, arg, imm_arg(GEN_UD, bits - 1)) : arg;
 }
 
-/* Makes v a view of the `bytes` at `offset` in x, if x is a plain register. */
-static bool view_field(Selector *s, Value v, Value x, unsigned offset, unsigned bytes,
-                       bool is_signed)
-{
-    Arg view = gen_view(s, x);
-    if (view.file != ARG_VIRTUAL || has_modifiers(view) || !is_pow2(bytes) || offset % bytes ||
-        offset + bytes > gen_type_bytes(view.type))
-        return false;
-    s->values[v].arg =
-        field_of(view, unsigned_type(bytes) | (is_signed ? GEN_TYPE_SIGNED : 0), offset);
-    return true;
-}
-
-static bool view_masked(Selector *s, Value v)
-{
-    const IrInst *inst = inst_of(s, v), *source = inst_of(s, inst->args[0]);
-    uint64_t mask, count;
-    if (!ir_get_const(s->fn, inst->args[1], &mask) ||
-        (mask != UINT8_MAX && mask != UINT16_MAX && mask != UINT32_MAX))
-        return false;
-    unsigned bytes = (log2_u64(mask) + 1) / 8;
-    bool is_shifted = (source->op == IR_LSHR || source->op == IR_ASHR) &&
-                      ir_get_const(s->fn, source->args[1], &count) && count % 8 == 0;
-    return (is_shifted && view_field(s, v, source->args[0], (unsigned)count / 8, bytes, false)) ||
-           view_field(s, v, inst->args[0], 0, bytes, false);
-}
-
 static void select_shift(Selector *s, Value v)
 {
     const IrInst *inst = inst_of(s, v);
@@ -251,8 +224,8 @@ static void select_shift(Selector *s, Value v)
     Arg count = shift_count(s, inst->args[1], bits);
     GenType type = int_type(inst->type, inst->op != IR_LSHR);
     bool by_bytes = inst->op != IR_SHL && count.file == ARG_IMMEDIATE && count.imm % 8 == 0;
-    if (by_bytes && view_field(s, v, inst->args[0], (unsigned)count.imm / 8,
-                               (bits - (unsigned)count.imm) / 8, inst->op == IR_ASHR))
+    if (by_bytes && gen_view_field(s, v, inst->args[0], (unsigned)count.imm / 8,
+                                   (bits - (unsigned)count.imm) / 8, inst->op == IR_ASHR))
         return;
     unsigned extensions = inst->op == IR_SHL ? TAKES_EXTENDED
                           : bits < 64        ? exact_extensions(type)
@@ -266,38 +239,9 @@ static void select_shift(Selector *s, Value v)
            (Op){.op = op, .src = {x, count}});
 }
 
-/* high << 16 | low, as upsample makes it, is a move into each word; and likewise for bytes, if only
- * a word of the result is read. That is never longer than shl and or, and shorter where a byte
- * cannot be a second source. */
-static bool interleave(Selector *s, Value v, Value shifted, Value low)
-{
-    const IrInst *shift = inst_of(s, shifted), *reader = inst_of(s, s->uses[v].first);
-    bool is_truncated = s->uses[v].count == 1 && reader->op == IR_TRUNC;
-    uint64_t count;
-    if (shift->op != IR_SHL || s->uses[shifted].count != 1 || shift->type != IR_I32 ||
-        !ir_get_const(s->fn, shift->args[1], &count) ||
-        !(count == 16 || (count == 8 && is_truncated)))
-        return false;
-    GenType half = unsigned_type((unsigned)count / 8);
-    Arg from[] = {gen_view(s, low), gen_view(s, shift->args[0])};
-    if (from[0].type != half || gen_type_bytes(from[1].type) < gen_type_bytes(half))
-        return false;
-    for (unsigned i = 0; i < 2; i++)
-        if (from[i].file != ARG_VIRTUAL || from[i].stride != 4 || has_modifiers(from[i]))
-            return false;
-    Arg result = gen_result(s, v, GEN_D);
-    for (unsigned i = 0; i < 2; i++)
-        gen_emit(s, (Op){.op = GEN_MOV,
-                         .dst = field_of(result, half, i * gen_type_bytes(half)),
-                         .src = {retype(from[i], half)},
-                         .updates = i});
-    return true;
-}
-
 static void select_or(Selector *s, Value v, GenType type)
 {
-    Value x = inst_of(s, v)->args[0], y = inst_of(s, v)->args[1];
-    if (!gen_select_ternary(s, v) && !interleave(s, v, x, y) && !interleave(s, v, y, x))
+    if (!gen_join_fields(s, v, 3) && !gen_select_ternary(s, v) && !gen_join_fields(s, v, 2))
         commutative(s, v, GEN_OR, type, TAKES_ANY_BITS, GEN_COND_NONE);
 }
 
@@ -444,6 +388,8 @@ static Arg view_of(Selector *s, Value v)
         type = int_type(from, inst->op == IR_SEXT);
         return gen_read(s, x, type, TAKES_STRIDE | exact_extensions(type));
     case IR_TRUNC:
+        if (gen_view_shifted(s, v, x, gen_type_bytes(type)))
+            return retype(s->values[v].arg, type);
         view = gen_view(s, x);
         if (view.file != ARG_VIRTUAL || has_modifiers(view))
             view = gen_read(s, x, natural_type(from), 0);
@@ -509,8 +455,9 @@ void gen_select_alu(Selector *s, Value v)
         break;
     case IR_SMIN:
     case IR_SMAX:
-        commutative(s, v, GEN_SEL, type, TAKES_STRIDE | narrow,
-                    inst->op == IR_SMIN ? GEN_COND_LT : GEN_COND_GE);
+        if (!gen_saturate_to_field(s, v))
+            commutative(s, v, GEN_SEL, type, TAKES_STRIDE | narrow,
+                        inst->op == IR_SMIN ? GEN_COND_LT : GEN_COND_GE);
         break;
     case IR_FMIN:
         if (!saturate(s, v))
@@ -518,7 +465,7 @@ void gen_select_alu(Selector *s, Value v)
         break;
     case IR_FMAX: commutative(s, v, GEN_SEL, type, TAKES_ANY_NUMBER, GEN_COND_GE); break;
     case IR_AND:
-        if (!view_masked(s, v))
+        if (!gen_view_masked(s, v))
             associative(s, v, GEN_AND, type, TAKES_ANY_BITS);
         break;
     case IR_OR: select_or(s, v, type); break;

@@ -1,4 +1,4 @@
-/* Small trees of additions, or of logic, as one add3 or bfn. What the tree's inner values have
+/* Small trees of additions, or of logic, as one add3, mad or bfn. What the tree's inner values have
  * already emitted is left without a reader, and goes with the other dead code. */
 #include "target/gen/select.h"
 
@@ -128,6 +128,13 @@ static bool select_sum(Selector *s, Value v)
             emit_tree(s, v, &tree, (Op){.op = GEN_ADD3}, GEN_D);
             return true;
         }
+        tree = (Tree){0};
+        if (inner->op == IR_IMUL && ir_has_one_near_use(s->fn, s->uses, args[i]) &&
+            inst_of(s, inner->args[1])->op == IR_CONST && add_term(s, &tree, inner->args[1]) &&
+            add_term(s, &tree, args[!i]) && add_term(s, &tree, inner->args[0])) {
+            emit_tree(s, v, &tree, (Op){.op = GEN_MAD}, GEN_D);
+            return true;
+        }
     }
     return false;
 }
@@ -138,8 +145,9 @@ bool gen_select_ternary(Selector *s, Value v)
     if (inst->type != IR_I32 || !gen_has_op(s->f->caps, GEN_BFN))
         return false;
     bool is_sum = inst->op == IR_IADD;
-    bool is_done = (can_absorb(s, inst->args[0]) || can_absorb(s, inst->args[1])) &&
-                   (is_sum ? select_sum : select_logic)(s, v);
+    bool is_done = is_sum ? select_sum(s, v)
+                          : (can_absorb(s, inst->args[0]) || can_absorb(s, inst->args[1])) &&
+                                select_logic(s, v);
     if (!is_done || !is_sum)
         s->values[v].absorbed_in = current_scope(s);
     return is_done;
