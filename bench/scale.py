@@ -98,8 +98,9 @@ def measure(cruller: str, device: str, source: str) -> tuple[float, float]:
         report = Path(folder, "usage")
         before = seconds_of_children()
         subprocess.run(["time", "-o", report, "-f", "%M", "prlimit", "--cpu=20", cruller, "compile",
-                        "-d", device, "--stats", path, "-o", path.with_suffix(".bin")],
-                       stdout=subprocess.DEVNULL, check=True)
+                        "-d", device, path, "-o", path.with_suffix(".bin"),
+                        *(["--stats"] if device == "cpu" else [])],
+                       stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, check=True)
         return seconds_of_children() - before, int(report.read_text()) / 1024
 
 
@@ -119,9 +120,10 @@ def main() -> int:
                 small, large = (min(measure(args.cruller, device, SHAPES[shape](count))
                                     for _ in range(args.runs))
                                 for count in (args.statements // GROWTH, args.statements))
-            except subprocess.CalledProcessError:
-                misses += 1
-                print(f"{shape:14} {device:7} failed", flush=True)
+            except subprocess.CalledProcessError as error:
+                misses += "cannot run" not in error.stderr  # a chip lacks the construct
+                reason = error.stderr.partition("error: ")[2].strip() or "failed"
+                print(f"{shape:14} {device:7} {reason}", flush=True)
                 continue
             time, memory = large[0] / max(small[0], LEAST_SECONDS), large[1] / small[1]
             is_miss = max(time, memory) > ALLOWED_GROWTH

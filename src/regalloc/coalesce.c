@@ -8,7 +8,8 @@
 #include "regalloc/regalloc.h"
 
 /* Exact ranges cost a step for each block that they cross, and merging them one for each range that
- * moves. Once a huge function has used its share, only what is quick is still done. */
+ * is compared or moves. Once a huge function has used its share, only what is quick is still done.
+ */
 enum { STEPS_PER_INST = 16, FREE_STEPS = 1 << 16, QUICK_STEPS = 64 };
 
 /* Half-open, in half steps: an instruction reads at twice its position, and writes one later. */
@@ -134,6 +135,13 @@ static Ranges sorted_union(Coalescer *c)
     return (Ranges){arena_copy(c->f->arena, found, count * sizeof *found), count, count};
 }
 
+static Ranges whole_interval(Coalescer *c, const Interval *interval)
+{
+    c->work.len = c->found.len = 0;
+    add_range(c, 2 * interval->start, 2 * interval->end + 2);
+    return sorted_union(c);
+}
+
 static Ranges find_ranges(Coalescer *c, Vreg vreg)
 {
     const Interval *interval = &c->intervals.of[vreg];
@@ -155,19 +163,20 @@ static Ranges find_ranges(Coalescer *c, Vreg vreg)
     }
     Entry weakest = c->f->vregs.data[vreg].per_lane ? ENTERED_BY_LANES : ENTERED_BY_THREAD;
     for (int64_t quick_end = c->steps_left - QUICK_STEPS; c->work.len;) {
-        if (--c->steps_left < MIN(quick_end, 0)) {
-            c->work.len = c->found.len = 0;
-            add_range(c, 2 * interval->start, 2 * interval->end + 2);
-            break;
-        }
+        if (--c->steps_left < MIN(quick_end, 0))
+            return whole_interval(c, interval);
         uint32_t index = VEC_POP(c->work);
         const Block *block = &c->blocks.data[index];
         if (index > 1 && block->entry >= weakest)
             live_out_of(c, vreg, index - 1);
-        if (block->label)
-            for (uint32_t from = c->first_jump[block->label - 1]; from;
-                 from = c->blocks.data[from].next_jump, c->steps_left--)
-                live_out_of(c, vreg, from);
+        /* The latest jump comes first. */
+        for (uint32_t from = block->label ? c->first_jump[block->label - 1] : 0;
+             from && c->blocks.data[from].last >= interval->start;
+             from = c->blocks.data[from].next_jump) {
+            if (--c->steps_left < MIN(quick_end, 0))
+                return whole_interval(c, interval);
+            live_out_of(c, vreg, from);
+        }
     }
     return sorted_union(c);
 }
@@ -222,7 +231,9 @@ static void try_merge(Coalescer *c, MachRef copy)
     Vreg a = leader_of(c, operands[0].vreg), b = leader_of(c, operands[1].vreg);
     if (a != b) {
         Vreg few = c->ranges[a].len < c->ranges[b].len ? a : b, many = a ^ b ^ few;
-        if (ranges_meet(&c->ranges[few], &c->ranges[many]) ||
+        c->steps_left -= c->ranges[few].len;
+        if ((c->steps_left < 0 && c->ranges[few].len > QUICK_STEPS) ||
+            ranges_meet(&c->ranges[few], &c->ranges[many]) ||
             !merge_ranges(c, &c->ranges[few], &c->ranges[many]))
             return;
         c->leader[few] = many;
