@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-ITEMS, ROUNDS, REPEATS = 1 << 16, 1 << 15, 3
+ITEMS, ROUNDS, REPEATS = 1 << 16, 1 << 14, 3
 PLAIN = {"recip": "1 / x", "divide": "y / x"}
 FUNCTIONS = "recip divide sqrt rsqrt exp exp2 log log2 powr sin cos tan".split()
 KERNEL = """
