@@ -14,8 +14,8 @@ PREFIX ?= /usr/local
 CMAKE_FLAGS ?=
 FUZZ_SECONDS ?= 1200
 # Too slow under ASan, or much the same as a test that stays. An installation has a size to keep to.
-UNSANITIZED ?= install|maths/|corpus/(cpu|skl)|terascale/cases|spirv-O2|cpu/check|$\
-	/(spill|simd=|block-ips|calls|avx2)|/(ivb|bdw|apl|icllp|tgllp|pvc)
+UNSANITIZED ?= install|maths/|corpus/(cpu|skl)|terascale/cases|spirv-O2|cypress/plain|$\
+	programs/.*/check|/(spill|simd=|block-ips|calls|avx2)|/(ivb|bdw|apl|icllp|tgllp|pvc)
 CTEST = ctest --output-on-failure --no-tests=error -j $$(nproc) --test-dir
 
 .PHONY: all with-tests demo test test-full bench bench-compile bench-build bench-executed \
@@ -50,6 +50,7 @@ sanitize:
 	@cmake -S . -B $(BUILD)-address -G Ninja -DCRULLER_SANITIZE=address,undefined
 	@cmake --build $(BUILD)-address
 	ASAN_OPTIONS=abort_on_error=1 UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1 \
+	    OUTSIDE_CACHE=$(abspath $(BUILD))/tests/outside \
 	    $(CTEST) $(BUILD)-address --label-exclude full --exclude-regex '$(UNSANITIZED)'
 
 sanitize-threads:

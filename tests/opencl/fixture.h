@@ -3,8 +3,10 @@
 
 #include <CL/cl.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "unit.h"
 
@@ -92,6 +94,29 @@ static inline cl_kernel new_kernel(cl_context owner, const char *source, const c
 static inline cl_int launch(cl_command_queue on, cl_kernel kernel, size_t size, cl_event *event)
 {
     return clEnqueueNDRangeKernel(on, kernel, 1, NULL, &size, NULL, 0, NULL, event);
+}
+
+/* Keeps what goes to standard output, from start_capture to expect_captured. */
+typedef struct Capture {
+    FILE *file;
+    int saved;
+} Capture;
+
+static inline Capture start_capture(void)
+{
+    Capture capture = {tmpfile(), dup(STDOUT_FILENO)};
+    fflush(stdout);
+    dup2(fileno(capture.file), STDOUT_FILENO);
+    return capture;
+}
+
+static inline void expect_captured(Capture capture, const char *expected)
+{
+    char text[64] = "";
+    dup2(capture.saved, STDOUT_FILENO);
+    assert_true(pread(fileno(capture.file), text, sizeof text - 1, 0) >= 0);
+    assert_string_equal(text, expected);
+    OK(fclose(capture.file) | close(capture.saved));
 }
 
 #define TEST(name) static void name(__attribute__((unused)) void **state)

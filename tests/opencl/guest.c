@@ -102,19 +102,13 @@ TEST(the_callers_locale_changes_nothing_and_is_kept)
                                   "    if (!get_global_id(0)) printf(\"%.2f\", 1.25f); }";
     assert_non_null(setlocale(LC_ALL, "tr_TR"));
     assert_true(gives_third(third));
-    FILE *printed = tmpfile();
-    int terminal = dup(STDOUT_FILENO);
-    fflush(stdout);
-    dup2(fileno(printed), STDOUT_FILENO);
+    Capture capture = start_capture();
     cl_int error = run(printer, &(float){0});
     printf(" %.2f", 1.25);
     fflush(stdout);
-    dup2(terminal, STDOUT_FILENO);
     setlocale(LC_ALL, "C");
-    char text[16] = "";
-    OK(error | (pread(fileno(printed), text, sizeof text - 1, 0) < 0));
-    OK(close(terminal) | fclose(printed));
-    assert_string_equal(text, "1.25 1,25");
+    expect_captured(capture, "1.25 1,25");
+    OK(error);
 }
 
 TEST(a_forked_child_can_start_afresh)

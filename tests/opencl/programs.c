@@ -274,17 +274,10 @@ TEST(printf_reaches_standard_output)
 {
     cl_kernel kernel =
         new_kernel(context, "kernel void k() { printf(\"%d %s\\n\", 7, \"up\"); }", NULL);
-    FILE *capture = tmpfile();
-    fflush(stdout);
-    int saved = dup(STDOUT_FILENO);
-    dup2(fileno(capture), STDOUT_FILENO);
+    Capture capture = start_capture();
     cl_int error = launch(queue, kernel, 2, NULL) ?: clFinish(queue);
-    dup2(saved, STDOUT_FILENO);
-    OK(error);
-    char text[32] = "";
-    assert_int_equal(pread(fileno(capture), text, sizeof text - 1, 0), 10);
-    assert_string_equal(text, "7 up\n7 up\n");
-    OK(fclose(capture) | close(saved) | clReleaseKernel(kernel));
+    expect_captured(capture, "7 up\n7 up\n");
+    OK(error | clReleaseKernel(kernel));
 }
 
 static void keep_message(const char *message, const void *data, size_t size, void *kept)

@@ -1,5 +1,7 @@
 # The libFuzzer targets, which tests/fuzz/run seeds and runs. In any other build each is a test that
-# replays what it has found.
+# replays some starting inputs and what it has found.
+set(program_inputs fixtures/*.[oa] fixtures/*.cpu.bin cases/language-*.cl)
+set(binary_inputs fixtures/*.bin)
 add_custom_target(fuzzers)
 foreach(name program binary listing options npy)
     add_executable(fuzz_${name} fuzz/${name}.c)
@@ -10,9 +12,9 @@ foreach(name program binary listing options npy)
         continue()
     endif()
     target_sources(fuzz_${name} PRIVATE fuzz/replay.c)
-    file(GLOB finds CONFIGURE_DEPENDS fuzz/found/${name}/*)
-    if(finds)
-        add_test(NAME fuzz/${name} COMMAND fuzz_${name} ${finds})
+    file(GLOB inputs CONFIGURE_DEPENDS ${${name}_inputs} fuzz/found/${name}/*)
+    if(inputs)
+        add_test(NAME fuzz/${name} COMMAND fuzz_${name} ${inputs})
     endif()
 endforeach()
 target_sources(fuzz_npy PRIVATE ../src/cli/npy.c ../src/cli/array.c)

@@ -1,7 +1,7 @@
 /* The front end: preprocessed text, diagnostics, limits and what it tells of kernels. */
 #include <stdio.h>
 
-#include "unit.h"
+#include "support/in_job.h"
 
 #include "clc/clc.h"
 #include "ir/library.h"
@@ -323,10 +323,7 @@ static void check_sizes(Job *job, void *context)
 static void limits_are_kept(void **state)
 {
     (void)state;
-    Job job;
-    job_init(&job);
-    assert_int_equal(job_run(&job, check_sizes, NULL), STATUS_OK);
-    job_free(&job);
+    in_job(check_sizes, NULL);
 }
 
 static void kernels_are_described(void **state)

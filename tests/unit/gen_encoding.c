@@ -1,7 +1,7 @@
 /* Encodings, messages and devices. IGC's binaries test the common cases; these cover the rest of
  * the bit patterns, and the cores for which Debian has no compiler. */
 #include "isa/gen/parse.h"
-#include "unit.h"
+#include "support/in_job.h"
 
 #include <stdio.h>
 
@@ -190,10 +190,7 @@ static void disassemble_loop(Job *job, void *context)
 static void a_listing_has_labels(void **state)
 {
     (void)state;
-    Job job;
-    job_init(&job);
-    assert_int_equal(job_run(&job, disassemble_loop, NULL), STATUS_OK);
-    job_free(&job);
+    in_job(disassemble_loop, NULL);
 }
 
 typedef struct KnownMessage {

@@ -1,6 +1,6 @@
 /* Small kernels, assembled here, that the simulator must run right or stop with the right words.
  * Each has 8 lanes and one buffer, which is surface 0. */
-#include "unit.h"
+#include "support/in_job.h"
 
 #include <stdlib.h>
 
@@ -151,10 +151,7 @@ static void load_and_launch(Job *job, void *context)
 
 static void run(Kernel *k)
 {
-    Job job;
-    job_init(&job);
-    assert_int_equal(job_run(&job, load_and_launch, k), STATUS_OK);
-    job_free(&job);
+    in_job(load_and_launch, k);
 }
 
 static void expect_success(Kernel *k)

@@ -1,5 +1,5 @@
 /* TeraScale: the control-flow words, planted breaches of each rule, refusals and bad binaries. */
-#include "unit.h"
+#include "support/in_job.h"
 
 #include "compiler/compiler.h"
 #include "sim/r600/sim.h"
@@ -116,19 +116,10 @@ static void check_breaches(Job *job, void *context)
     }
 }
 
-static void in_job(void (*body)(Job *job, void *context))
-{
-    Job job;
-    job_init(&job);
-    if (job_run(&job, body, NULL) != STATUS_OK)
-        fail_msg("%s", buffer_text(&job.log));
-    job_free(&job);
-}
-
 static void breaches_are_caught(void **state)
 {
     (void)state;
-    in_job(check_breaches);
+    in_job(check_breaches, NULL);
 }
 
 /* Whole kernels */
@@ -209,7 +200,7 @@ static void check_strictness(Job *job, void *context)
 static void the_simulator_is_strict(void **state)
 {
     (void)state;
-    in_job(check_strictness);
+    in_job(check_strictness, NULL);
 }
 
 typedef struct Refusal {
@@ -280,7 +271,7 @@ static void check_damage(Job *job, void *context)
 static void a_damaged_binary_loads_or_is_refused(void **state)
 {
     (void)state;
-    in_job(check_damage);
+    in_job(check_damage, NULL);
 }
 
 int main(void)

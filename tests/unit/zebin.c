@@ -1,5 +1,5 @@
 /* Writing and reading zebins. Intel's tools judge the same writer in the igc-binaries suite. */
-#include "unit.h"
+#include "support/in_job.h"
 
 #include "object/zebin.h"
 
@@ -123,21 +123,11 @@ static void round_trip(Job *job, void *context)
                 target->offset == 64);
 }
 
-static void run_job(void (*body)(Job *, void *), void *context)
-{
-    Job job;
-    job_init(&job);
-    Status status = job_run(&job, body, context);
-    assert_string_equal(buffer_text(&job.log), "");
-    assert_int_equal(status, STATUS_OK);
-    job_free(&job);
-}
-
 static void a_description_survives_its_file(void **state)
 {
     (void)state;
-    run_job(round_trip, &(bool){false});
-    run_job(round_trip, &(bool){true});
+    in_job(round_trip, &(bool){false});
+    in_job(round_trip, &(bool){true});
 }
 
 static void read_file(Job *job, void *context)
@@ -191,7 +181,7 @@ static void damage(Job *job, void *context)
 static void a_damaged_file_gets_a_message(void **state)
 {
     (void)state;
-    run_job(damage, NULL);
+    in_job(damage, NULL);
 }
 
 int main(void)

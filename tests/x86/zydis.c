@@ -5,7 +5,7 @@
 
 #include "base/job.h"
 #include "isa/x86/inst.h"
-#include "unit.h"
+#include "support/in_job.h"
 
 enum { TRIALS = 1500, ADDRESS = 0x40000000 };
 
@@ -189,10 +189,7 @@ static void zydis_reads_every_row_as_we_do(void **state)
     (void)state;
     srand48(1);
     unsigned agreed = 0;
-    Job job;
-    job_init(&job);
-    assert_int_equal(job_run(&job, check_rows, &agreed), STATUS_OK);
-    job_free(&job);
+    in_job(check_rows, &agreed);
     assert_int_equal(agreed, X86_NUM_OPS);
 }
 
