@@ -153,3 +153,13 @@ bool *ir_find_varying(Arena *arena, const IrFunc *fn)
     ir_spread_varying(arena, fn, varying);
     return varying;
 }
+
+bool *ir_guess_varying_along_x(Arena *arena, const IrFunc *fn)
+{
+    bool *varying = NEW_UNINIT(arena, bool, fn->num_insts);
+    for (Value v = 0; v < fn->num_insts; v++)
+        varying[v] = fn->insts[v].op == IR_SYSVAL &&
+                     (fn->insts[v].imm == SYSVAL_GLOBAL_ID || fn->insts[v].imm == SYSVAL_LOCAL_ID);
+    ir_spread_varying(arena, fn, varying);
+    return varying;
+}

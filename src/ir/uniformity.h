@@ -15,3 +15,6 @@ bool *ir_find_varying(Arena *arena, const IrFunc *fn);
 
 /* The same from other sources: values, or IFs, that are already flagged. */
 void ir_spread_varying(Arena *arena, const IrFunc *fn, bool *varying);
+
+/* The same from the ids along x alone, which is good only for choosing between right ways. */
+bool *ir_guess_varying_along_x(Arena *arena, const IrFunc *fn);

@@ -182,7 +182,9 @@ bool opt_batch(IrModule *module, IrFunc *fn, const IrEnv *env)
         Race race;
         if (fn->insts[v].op != IR_LOOP || !find_race(&batcher, fn, v, &race))
             continue;
-        batcher.varying = batcher.varying ?: ir_find_varying(scratch, fn);
+        if (!batcher.varying)
+            batcher.varying =
+                (batcher.wants_walks ? ir_guess_varying_along_x : ir_find_varying)(scratch, fn);
         has_work = is_worth_it(&batcher, module, fn, v, race.test);
     }
     if (has_work)

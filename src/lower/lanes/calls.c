@@ -15,6 +15,7 @@ void lanes_place_calls(LaneProgram *program)
             (LaneCallee){lanes_reserve(module, program->plan, num_rows * row_bytes(program->plan)),
                          NEW_ARRAY(&module->job->arena, bool, fn->num_params)};
         fn->num_params = fn->num_results = 0;
+        fn->only_computes = false; /* it now writes its rows */
     }
 }
 

@@ -188,11 +188,7 @@ unsigned lanes_suggest_count(Arena *arena, const IrFunc *fn, unsigned most)
 {
     enum { FEWEST_LANES = 8, SCATTERED_WORTH_HALF = 4 };
     ArenaMark mark = arena_mark(arena);
-    bool *varying = NEW_ARRAY(arena, bool, fn->num_insts);
-    for (Value v = 1; v < fn->num_insts; v++)
-        varying[v] = fn->insts[v].op == IR_SYSVAL &&
-                     (fn->insts[v].imm == SYSVAL_GLOBAL_ID || fn->insts[v].imm == SYSVAL_LOCAL_ID);
-    ir_spread_varying(arena, fn, varying);
+    const bool *varying = ir_guess_varying_along_x(arena, fn);
     unsigned best = most, fewest = count_scattered(arena, fn, varying, most);
     for (unsigned lanes = most / 2; fewest && lanes >= FEWEST_LANES; lanes /= 2) {
         unsigned count = count_scattered(arena, fn, varying, lanes);

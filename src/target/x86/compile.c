@@ -95,7 +95,7 @@ static void generate(const Compiler *c, LanePlan *plan, Compiled *compiled)
         .host = c->host,
         .arg_offsets = c->kernel->arg_offsets,
         .lanes = c->lanes,
-        .is_one_run = !c->num_chunks,
+        .is_one_run = !c->num_chunks && !c->kernel->has_rows,
         .vector_bytes = vector_bytes,
         .num_parts = MAX(c->lanes * 4 / vector_bytes, 1),
         .offsets_row = lanes_reserve(c->module, plan, MAX_VECTOR_BYTES),

@@ -39,7 +39,7 @@ typedef struct X86Func {
     const bool *varying;
     const uint32_t *arg_offsets;
     unsigned lanes;
-    bool is_one_run;                  /* its chunks follow one another along x */
+    bool is_one_run;                  /* all its chunks follow one another along x */
     unsigned vector_bytes, num_parts; /* a 32-bit value takes a vector for each part */
     uint32_t offsets_row;             /* room in the workspace for a vector of offsets */
     const X86Callee *callees;         /* by function */

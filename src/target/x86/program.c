@@ -77,6 +77,7 @@ static void survey(Survey *s, Arena *arena)
             s->kernel->makes_pointers |=
                 inst->op == IR_INT_TO_PTR ||
                 ((inst->op == IR_LOAD || inst->op == IR_ARG_BYTES) && ir_is_pointer(inst->type));
+            s->kernel->has_rows |= inst->op == IR_SYSVAL && inst->imm == SYSVAL_GLOBAL_ID + 1;
             s->kernel->ignores_groups &= !needs_groups(inst);
             if (needs_sub_groups(inst))
                 s->info->lanes = USUAL_SUB_GROUP_SIZE;

@@ -40,6 +40,7 @@ typedef struct X86Kernel {
     bool ignores_groups;
     bool makes_pointers;         /* from memory or from integers, so that they may point anywhere */
     uint32_t cost;               /* of a work-item, roughly in instructions */
+    bool has_rows;               /* it asks for its id along y */
     bool has_loops;              /* or calls */
     _Atomic uint32_t timed_cost; /* the same by the clock, or 0 */
     Variant *variants;           /* the most recently used first */
