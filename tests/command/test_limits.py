@@ -1,4 +1,6 @@
 """A program past a limit of docs/limits.md is refused by name, quickly, and in modest memory."""
+import struct
+
 from tests.command.case import CRULLER, CommandCase, needs_little_address_space
 
 
@@ -14,7 +16,7 @@ def names(stem: str, count: int) -> str:
     return ", ".join(f"{stem}{i}" for i in range(count))
 
 
-PROGRAMS = {
+PROGRAMS: dict[str, tuple[str | bytes, str]] = {
     "include": ('#include "include.cl"', "200"),
     "macros": (kernel("A40;", chain("#define A0 x++;", "#define A{this} A{last} A{last}", 40)),
                "16777216"),
@@ -45,6 +47,7 @@ PROGRAMS = {
     "alignment": ("constant int a __attribute__((aligned(1 << 20))) = 1;", "65536"),
     "loops": (kernel("".join(f"l{i}: x += p[x];" for i in range(1100))
                      + "".join(f"if (p[x]) goto l{i};" for i in reversed(range(1100)))), "1024"),
+    "ids": (struct.pack("<5I", 0x07230203, 0x10000, 0, 1 << 31, 0), "4194304"),
     "private": (kernel("int a[200000000]; a[x] = 1; *p = a[p[1]];"), r"private memory.*\d"),
     "local": (kernel("local int a[1000000]; a[x] = 1; *p = a[p[1]];"), r"local memory.*\d"),
 }
@@ -61,7 +64,8 @@ class Limits(CommandCase):
                 with self.subTest(f"{name} on {device}"):
                     child = self.execute(["prlimit", f"--as={2 << 30}", "--cpu=20", CRULLER,
                                           "compile", "--stats", "-d", device, f"{name}.cl"], 1)
-                    self.assertRegex(child.stderr.decode(), rf"{name}\.cl.*error: .*{message}")
+                    self.assertIn(f"{name}.cl", child.stderr.decode())
+                    self.assertRegex(child.stderr.decode(), f"error: .*{message}")
 
     @needs_little_address_space
     def test_calls_that_would_multiply_a_program_stay_calls(self) -> None:

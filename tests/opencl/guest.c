@@ -111,17 +111,33 @@ TEST(the_callers_locale_changes_nothing_and_is_kept)
     OK(error);
 }
 
-TEST(a_forked_child_can_start_afresh)
+static void *keep_busy(void *is_done)
 {
-#ifdef __SANITIZE_THREAD__
-    skip(); /* it does not support threads after a fork */
+    while (!*(atomic_bool *)is_done)
+        gives_third(third);
+    return NULL;
+}
+
+TEST(a_forked_child_can_start_afresh_whatever_other_threads_were_doing)
+{
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+    skip(); /* their own locks do not survive a fork */
 #endif
     assert_true(gives_third(third));
-    pid_t child = fork();
-    if (!child)
-        _exit(!gives_third(third));
-    int status;
-    assert_int_equal(waitpid(child, &status, 0), child);
+    atomic_bool is_done = false;
+    pthread_t thread;
+    int status = 0;
+    OK(pthread_create(&thread, NULL, keep_busy, &is_done));
+    for (int i = 0; i < 50 && !status; i++) {
+        pid_t child = fork();
+        if (!child) {
+            alarm(60);
+            _exit(!gives_third(third));
+        }
+        assert_int_equal(waitpid(child, &status, 0), child);
+    }
+    is_done = true;
+    OK(pthread_join(thread, NULL));
     assert_int_equal(status, 0);
 }
 
@@ -270,7 +286,7 @@ int main(void)
         cmocka_unit_test(the_callers_rounding_mode_and_signals_are_left_alone),
         cmocka_unit_test(the_callers_floating_point_traps_never_fire),
         cmocka_unit_test(the_callers_locale_changes_nothing_and_is_kept),
-        cmocka_unit_test(a_forked_child_can_start_afresh),
+        cmocka_unit_test(a_forked_child_can_start_afresh_whatever_other_threads_were_doing),
         cmocka_unit_test(a_small_stack_is_enough),
         cmocka_unit_test(every_allocation_may_fail),
         cmocka_unit_test(memory_stays_flat),
