@@ -390,6 +390,7 @@ Node *random_guard(Generator *g)
     } else if (chance(g, 40)) {
         x = query(g, x->type, GLOBAL_ID, d);
         most = (unsigned)(g->p->range.offset[d] + g->p->range.global[d]);
+        most = MIN(MAX(most, 1), UINT32_MAX - 1); /* the end of the range may have wrapped */
     }
     x = chance(g, 20) ? operation_by(g, SUB, x, 1) : x;
     Node *bound = random_size(g, x->type, most - below(g, chance(g, 50) ? most + 1 : MIN(most, 4)));
