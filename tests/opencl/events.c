@@ -92,8 +92,9 @@ static void record_call(cl_event event, cl_int status, void *user_data)
     if (status == CL_COMPLETE) {
         clSetUserEventStatus(calls->next_gate, CL_COMPLETE);
         clReleaseEvent(event);
-        sem_post(&calls->done);
     }
+    if (status != CL_RUNNING)
+        sem_post(&calls->done);
 }
 
 TEST(callbacks_run_in_turn_and_may_call_opencl)
@@ -105,6 +106,7 @@ TEST(callbacks_run_in_turn_and_may_call_opencl)
     cl_event later = store(queue, buffer, 2, calls.next_gate);
     for (cl_int status = CL_COMPLETE; status <= CL_SUBMITTED; status++)
         OK(clSetEventCallback(event, status, record_call, &calls));
+    sem_wait(&calls.done); /* the one that was already due has a thread of its own */
     OK(clSetUserEventStatus(gate, CL_COMPLETE));
     sem_wait(&calls.done);
     assert_memory_equal(calls.statuses, ((cl_int[]){CL_SUBMITTED, CL_RUNNING, CL_COMPLETE}), 12);
