@@ -125,7 +125,7 @@ typedef unsigned char uchar;
 #define rotate(x, n) ((x) << (n) | (x) >> (sizeof(x) * 8 - (n)))
 #define popcount __builtin_popcountll
 #define mul_hi(a, b) ((uint)((ulong)(a) * (b) >> 32))
-#define atomic_add(p, n) ((*(p) += (n)) - (n))
+#define atomic_add(p, n) __atomic_fetch_add(p, n, __ATOMIC_RELAXED)
 #define atomic_inc(p) ((*(p))++)
 #define atomic_min(p, x) (*(p) = min(*(p), x))
 #define convert_uchar_sat(x) ((uchar)clamp(x, 0, 255))
