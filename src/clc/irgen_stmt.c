@@ -110,7 +110,8 @@ static void lower_loop(IrGen *g, const Stmt *stmt)
  * of the others follows the end of its own BLOCK. Many of them would nest too deep, so then the
  * leaves give an arm's number to a second tree. In a function with gotos the leaves are gotos. */
 
-enum { MAX_NESTED_BLOCKS = 16 };
+/* A few cases are tested in turn, which lets the builder make selects of cheap arms. */
+enum { MAX_NESTED_BLOCKS = 16, MAX_CHAINED_CASES = 4 };
 
 typedef struct Arm {
     const Stmt *first, *end;
@@ -156,13 +157,13 @@ static void lower_tree(IrGen *g, const Switch *s, const CaseRange *ranges, uint3
         lower_leaf(g, s, count ? ranges->index : s->default_target);
         return;
     }
-    if (count == 1) {
+    if (count <= MAX_CHAINED_CASES) {
         uint64_t first = case_key(s->type, ranges->low), span = ranges->high - ranges->low;
         ir_if(b, span ? ir_binary_imm(b, IR_ULE, ir_binary_imm(b, IR_ISUB, s->value, first), span)
                       : ir_binary_imm(b, IR_IEQ, s->value, first));
         lower_leaf(g, s, ranges->index);
         ir_else(b);
-        lower_leaf(g, s, s->default_target);
+        lower_tree(g, s, ranges + 1, count - 1, ranges->low == low ? ranges->high + 1 : low, high);
     } else {
         uint32_t half = count / 2;
         uint64_t pivot = ranges[half].low;

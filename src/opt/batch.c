@@ -3,10 +3,12 @@
  *
  * A thread that cannot run ahead by itself then waits once for the four turns' loads. And where
  * each lane *walks* through memory of its own, the turns' accesses merge, which saves gathers. */
+#include "ir/eval.h"
 #include "ir/uniformity.h"
 #include "opt/passes.h"
 
 enum { TURNS = 4, MAX_BODY_SIZE = 28, MAX_STEP = 1 << 20, MAX_ADDRESS_DEPTH = 8 };
+enum { MAX_COUNTED_TURNS = 4096 };
 
 typedef struct Batcher {
     const bool *varying;
@@ -96,7 +98,7 @@ static bool is_worth_it(const Batcher *batcher, const IrModule *module, const Ir
             continue;
         Value address = ir_args(fn, inst)[0];
         uint64_t gain, size = ir_type_bytes(module, ir_access_type(fn, inst));
-        bool walks = ir_type_of(fn, address) != IR_PTR_PRIVATE && size >= 4 &&
+        bool walks = ir_type_of(fn, address) != IR_PTR_PRIVATE &&
                      find_gain(fn, loop, address, 0, &gain) && gain <= 8 &&
                      gain == size * ir_access_components(inst);
         *(walks ? &has_walk : &has_other) = true;
@@ -145,6 +147,35 @@ static Value ends_soon(Rewriter *r, const Race *race, const Value *phis)
     return ir_binary(b, IR_OR, is_past, is_near);
 }
 
+/* Whether the count is known, and needs no loop for the rest. */
+static bool comes_out_even(const IrFunc *fn, Value loop, const Race *race)
+{
+    uint64_t first, limit;
+    if (!ir_get_const(fn, ir_args(fn, &fn->insts[loop])[race->counter], &first) ||
+        !ir_get_const(fn, race->counter_is_low ? race->high : race->low, &limit))
+        return false;
+    Value test = fn->insts[race->test].args[0];
+    IrType type = ir_type_of(fn, race->low);
+    for (uint64_t turns = 1; turns <= MAX_COUNTED_TURNS; turns++) {
+        IrConst args[2] = {{type, limit}, {type, limit}};
+        args[race->counter_is_low].bits =
+            (first + (uint64_t)race->ahead) & low_mask(ir_type_bits(type));
+        if (ir_eval(fn->insts[test].op, IR_I1, args))
+            return turns % TURNS == 0;
+        first += race->counter_is_low ? race->gain : -race->gain;
+    }
+    return false;
+}
+
+static void run_turns(Rewriter *r, Value loop, const Race *race, unsigned count)
+{
+    const IrInst *inst = &r->old->insts[loop];
+    for (unsigned turn = 0; turn < count && r->b->is_reachable; turn++) {
+        rewrite_range(r, loop + 1, race->test);
+        memcpy(&r->map[loop + 1], rewrite_args(r, inst->imm - 1), inst->num_args * sizeof(Value));
+    }
+}
+
 static bool batch_hook(Rewriter *r, Value loop)
 {
     const Batcher *batcher = r->context;
@@ -155,18 +186,18 @@ static bool batch_hook(Rewriter *r, Value loop)
         return false;
     Builder *b = r->b;
     Value *phis = &r->map[loop + 1], *values = rewrite_args(r, loop);
-    Value batches = ir_loop(b, IR_UNROLL_NEVER, values, inst->num_args, phis);
-    ir_if(b, ends_soon(r, &race, phis));
-    ir_exit(b, batches, phis, inst->num_args);
-    ir_end(b, NULL);
-    for (unsigned turn = 0; turn < TURNS && b->is_reachable; turn++) {
-        rewrite_range(r, loop + 1, race.test);
-        memcpy(phis, rewrite_args(r, inst->imm - 1), inst->num_args * sizeof(Value));
+    bool is_even = comes_out_even(r->old, loop, &race);
+    if (!is_even) {
+        Value batches = ir_loop(b, IR_UNROLL_NEVER, values, inst->num_args, phis);
+        ir_if(b, ends_soon(r, &race, phis));
+        ir_exit(b, batches, phis, inst->num_args);
+        ir_end(b, NULL);
+        run_turns(r, loop, &race, TURNS);
+        ir_continue(b, batches, phis, inst->num_args);
+        ir_end(b, values);
     }
-    ir_continue(b, batches, phis, inst->num_args);
-    ir_end(b, values);
-
     r->map[loop] = ir_loop(b, IR_UNROLL_NEVER, values, inst->num_args, phis);
+    run_turns(r, loop, &race, is_even ? TURNS - 1 : 0);
     rewrite_range(r, loop + 1, inst->imm);
     ir_end(b, &r->map[inst->imm + 1]);
     return true;

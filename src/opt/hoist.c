@@ -5,7 +5,7 @@
  * is sure to reach it, and nothing in the loop may write there. */
 #include "opt/alias.h"
 
-enum { MAX_HELD = 12, MAX_WRITES = 16 };
+enum { MAX_HELD = 12, MAX_HELD_LOADS = 128, MAX_WRITES = 16 };
 
 typedef struct Loop {
     Value opener;
@@ -20,6 +20,7 @@ typedef struct Hoister {
     const IrModule *module;
     const IrFunc *fn;
     Arena *arena;
+    bool gathers_slowly;
     VEC(Loop) open;
     Value *could_precede; /* the outermost LOOP that a value does not depend on, or NO_VALUE */
     Value *precedes;      /* the LOOP that it moves before */
@@ -97,6 +98,14 @@ static bool is_cheap_to_redo(const IrFunc *fn, const IrInst *inst)
     }
 }
 
+/* Where gathers are slow, even a spilled value comes back sooner than one that is loaded again. */
+static uint32_t most_held(const Hoister *h, const IrInst *inst)
+{
+    if (inst->op == IR_EXTRACT && h->gathers_slowly)
+        return MAX_HELD_LOADS;
+    return ir_has(inst, OP_COSTLY) ? 2 * MAX_HELD : MAX_HELD;
+}
+
 /* Marks an invariant that the loop uses; its own operands will follow it. */
 static void hold(Hoister *h, Value v, unsigned depth)
 {
@@ -110,7 +119,7 @@ static void hold(Hoister *h, Value v, unsigned depth)
     }
     Loop *loop = loop_after(h, h->could_precede[v] - 1);
     for (; loop && loop <= &VEC_LAST(h->open) && loop->opener < v && !h->precedes[v]; loop++) {
-        if (loop->num_held >= MAX_HELD + (ir_has(inst, OP_COSTLY) ? MAX_HELD : 0))
+        if (loop->num_held >= most_held(h, inst))
             continue;
         h->precedes[v] = loop->opener;
         h->has_work = true;
@@ -145,7 +154,7 @@ bool opt_hoist(IrModule *module, IrFunc *fn, const IrEnv *env)
 {
     if (!ir_has_op(fn, IR_LOOP))
         return false;
-    Hoister h = {module, fn, &module->job->scratch};
+    Hoister h = {module, fn, &module->job->scratch, env->target->gathers_slowly};
     ArenaMark mark = arena_mark(h.arena);
     h.could_precede = NEW_ARRAY(h.arena, Value, fn->num_insts);
     h.precedes = NEW_ARRAY(h.arena, Value, fn->num_insts);

@@ -17,8 +17,10 @@ typedef struct Lifter {
 static Value *entry_for(Lifter *l, const IrInst *inst)
 {
     uint32_t hash = inst->op;
-    for (uint32_t i = 0; i < inst->num_args; i++)
-        hash += l->twin[inst->args[i]] * 0x85ebca6bu;
+    for (uint32_t i = 0; i < inst->num_args; i++) {
+        uint32_t mixed = l->twin[inst->args[i]] * 0x85ebca6bu;
+        hash += mixed ^ mixed >> 15;
+    }
     return &l->latest[hash * 0x9e3779b1u >> (32 - TABLE_BITS)];
 }
 

@@ -25,3 +25,6 @@ void opt_emit_builtin(Builder *b, uint32_t index, const Value *args, Value *resu
 
 /* Honours CRULLER_DEBUG's verify, dump and time. Call it after every pass. */
 void opt_pass_done(IrModule *module, const IrFunc *fn, const char *pass);
+
+/* For a target that keeps bytes apart: joins those at the flagged addresses into dwords. */
+void opt_merge_scattered(IrModule *module, IrFunc *fn, const IrEnv *env, const bool *is_scattered);

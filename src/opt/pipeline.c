@@ -95,8 +95,10 @@ void opt_finish(IrModule *module, IrFunc *fn, const IrEnv *env)
         run_optional(module, fn, env, opt_promote_indexed, "indexed");
         repeat(module, fn, env, opt_thread, "thread");
         repeat(module, fn, env, opt_sink_stores, "sink");
-        run_optional(module, fn, env, opt_lift, "lift");
-        run_optional(module, fn, env, opt_combine, "combine");
+        bool has_lifted = run_optional(module, fn, env, opt_lift, "lift");
+        /* Offsets that have lost their constants are more often alike. */
+        if (run_optional(module, fn, env, opt_combine, "combine") && has_lifted)
+            run_optional(module, fn, env, opt_lift, "lift");
         repeat(module, fn, env, opt_forward, "forward");
         run_optional(module, fn, env, opt_share_branches, "share");
         run_optional(module, fn, env, opt_rotate, "rotate");

@@ -30,10 +30,29 @@ static Value find_test(const IrFunc *fn, Value loop)
     return body && body < last ? v : NO_VALUE;
 }
 
-static void copy_top(Rewriter *r, Value loop, const Value *phis, Value end)
+/* Runs the top on the operands of `entry`, and counts what it passes to the body: those, and then
+ * what it loaded, which the body need not load again. */
+static uint32_t copy_top(Rewriter *r, Value loop, Value test, Value entry, Value *passed)
 {
-    memcpy(&r->map[loop + 1], phis, r->old->insts[loop].num_args * sizeof(Value));
-    rewrite_range(r, loop + 1, end);
+    uint32_t count = r->old->insts[loop].num_args;
+    memcpy(passed, rewrite_args(r, entry), count * sizeof(Value));
+    memcpy(&r->map[loop + 1], passed, count * sizeof(Value));
+    rewrite_range(r, loop + 1, test);
+    for (Value v = loop + 1; v < test; v++)
+        if (r->old->insts[v].op == IR_EXTRACT)
+            passed[count++] = r->map[v];
+    return count;
+}
+
+static void resume_top(Rewriter *r, Value loop, Value test, const Value *phis)
+{
+    for (Value v = loop + 1; v < test; v++) {
+        IrOp op = r->old->insts[v].op;
+        if (op == IR_PHI || op == IR_EXTRACT)
+            r->map[v] = *phis++;
+        else if (op != IR_LOAD)
+            rewrite_range(r, v, v + 1);
+    }
 }
 
 static bool rotate_hook(Rewriter *r, Value loop)
@@ -44,25 +63,25 @@ static bool rotate_hook(Rewriter *r, Value loop)
         return false;
     Builder *b = r->b;
     Value test = rotator->tests[loop], body = ir_end_of(r->old, test) + 1, last = inst->imm - 1;
-    Value *first = rewrite_args(r, loop);
-    copy_top(r, loop, first, test);
+    Arena *scratch = &b->module->job->scratch;
+    Value *passed = NEW_UNINIT(scratch, Value, test - loop);
+    uint32_t count = copy_top(r, loop, test, loop, passed);
     Value condition = rewrite_arg(r, test, 0);
     if (!rotator->is_innermost[loop] && b->fn->insts[condition].op != IR_CONST)
         return false;
-    r->map[loop] = ir_block(b);
+    Value block = r->map[loop] = ir_block(b);
     rewrite_range(r, test, body);
 
-    Value *phis = NEW_UNINIT(&b->module->job->scratch, Value, inst->num_args);
-    Value label = ir_loop(b, inst->flags, first, inst->num_args, phis), block = r->map[loop];
-    r->map[loop] = label;
-    copy_top(r, loop, phis, test);
+    Value *phis = NEW_UNINIT(scratch, Value, count);
+    Value label = r->map[loop] = ir_loop(b, inst->flags, passed, count, phis);
+    resume_top(r, loop, test, phis);
     rotator->depth++;
     rewrite_range(r, body, last);
     rotator->depth--;
     if (b->is_reachable) {
-        Value *next = rewrite_args(r, last);
-        copy_top(r, loop, next, body);
-        ir_continue(b, label, next, inst->num_args);
+        copy_top(r, loop, test, last, passed);
+        rewrite_range(r, test, body);
+        ir_continue(b, label, passed, count);
     }
     Value *results = &r->map[inst->imm + 1];
     ir_end(b, results);

@@ -23,6 +23,11 @@ static Value lone_terminator(const IrFunc *fn, Value arm)
     return ir_has(&fn->insts[v], OP_TERMINATES) ? v : NO_VALUE;
 }
 
+static bool is_exit_from(const IrInst *jump, Value opener)
+{
+    return jump->op == IR_EXIT && jump->imm == opener;
+}
+
 static Thread find_thread(const IrFunc *fn, const IrUses *uses, Value first)
 {
     const IrInst *insts = fn->insts;
@@ -37,7 +42,7 @@ static Thread find_thread(const IrFunc *fn, const IrUses *uses, Value first)
     if (insts[second].op != IR_IF || insts[second].args[0] != condition)
         return (Thread){0};
     for (int i = 0; i < 2; i++)
-        if (exits[i]->op != IR_EXIT || exits[i]->imm != first)
+        if (!is_exit_from(exits[i], first))
             return (Thread){0};
     for (int i = 0; i < 2; i++) {
         uint64_t known;
@@ -66,8 +71,14 @@ static bool thread_hook(Rewriter *r, Value first)
     Value last = (thread.is_first_known ? end : middle) - 1,
           second_end = ir_end_of(old, thread.second);
     Value *results = &r->map[second_end + 1];
-    Value label = r->map[thread.second] = ir_if(r->b, rewrite_arg(r, first, 0));
-    if (thread.is_first_known) {
+    /* A jump that leaves comes first, so that what the other way loads stays visible. */
+    bool jumps_first =
+        thread.is_first_known || !is_exit_from(&old->insts[thread.jump], thread.second);
+    Value condition = rewrite_arg(r, first, 0);
+    if (jumps_first != thread.is_first_known)
+        condition = ir_unary(r->b, IR_NOT, condition);
+    Value label = r->map[thread.second] = ir_if(r->b, condition);
+    if (jumps_first) {
         rewrite_range(r, thread.jump, thread.jump + 1);
         ir_else(r->b);
     }
@@ -79,7 +90,7 @@ static bool thread_hook(Rewriter *r, Value first)
         ir_exit(r->b, label, results, ir_count_phis(old, second_end));
     }
     t->depth--;
-    if (!thread.is_first_known) {
+    if (!jumps_first) {
         ir_else(r->b);
         r->map[thread.second] = label;
         rewrite_range(r, thread.jump, thread.jump + 1);

@@ -22,6 +22,8 @@ typedef struct Count {
 
 typedef struct Loop {
     uint32_t size; /* once inner loops are unrolled, and without what depends on counters alone */
+    uint32_t shared_size; /* what its copies would compute only once, which `size` leaves out */
+    Value opener;
     bool indexes_table;
     Value back_edge; /* its only CONTINUE, or NO_VALUE */
     uint32_t num_back_edges;
@@ -229,19 +231,45 @@ static uint32_t weight(const IrInst *inst)
            inst->op != IR_EXTRACT && inst->op != IR_ELSE && inst->op != IR_END;
 }
 
+/* How a value changes from one copy of the innermost loop around it to the next. An offset of
+ * something fixed mostly ends as the constant in an address. */
+typedef enum Change { FIXED, OFFSET, FREE } Change;
+
+static Change change_of(const IrFunc *fn, const uint8_t *changes, Value loop, Value v)
+{
+    const IrInst *inst = &fn->insts[v];
+    if (!ir_has(inst, OP_PURE))
+        return FREE;
+    Change most = FIXED;
+    for (uint32_t i = 0; i < inst->num_args; i++)
+        most = inst->args[i] < loop ? most : MAX(most, changes[inst->args[i]]);
+    bool scales = inst->op == IR_SHL || inst->op == IR_IMUL;
+    bool keeps_offset = scales
+                            ? fn->insts[inst->args[1]].op == IR_CONST
+                            : inst->op == IR_IADD || inst->op == IR_SEXT || inst->op == IR_PTR_ADD;
+    return most == OFFSET && !keeps_offset ? FREE : most;
+}
+
 static bool plan_loops(Unroller *u)
 {
     const IrFunc *fn = u->fn;
     uint32_t *counters = NEW_ARRAY(u->arena, uint32_t, fn->num_insts), size = 0;
+    uint8_t *changes = NEW_ARRAY(u->arena, uint8_t, fn->num_insts);
     VEC(Loop *) open = {0};
     bool has_work = false;
     for (Value v = 1; v < fn->num_insts; v++) {
         const IrInst *inst = &fn->insts[v];
         counters[v] = counters_of(fn, counters, v, open.len);
-        size += counters[v] >= NOT_COUNTED ? weight(inst) : 0;
+        if (open.len && counters[v] < NOT_COUNTED) {
+            changes[v] = counters[v] >> (MIN(open.len, TRACKED_DEPTH) - 1) ? OFFSET : FIXED;
+        } else if (open.len) {
+            Loop *loop = VEC_LAST(open);
+            changes[v] = change_of(fn, changes, loop->opener, v);
+            *(changes[v] == FREE ? &size : &loop->shared_size) += weight(inst);
+        }
         if (inst->op == IR_LOOP) {
             u->loops[v] = NEW(u->arena, Loop);
-            u->loops[v]->size = size;
+            *u->loops[v] = (Loop){.size = size, .opener = v};
             VEC_PUSH(u->arena, open, u->loops[v]);
         } else if (inst->op == IR_CONTINUE) {
             Loop *loop = u->loops[inst->imm];
@@ -260,6 +288,7 @@ static bool plan_loops(Unroller *u)
                 count.test.condition && unrolled <= size_limit(opener, loop, count.repeats);
             if (loop->unrolls_fully)
                 size += (uint32_t)unrolled - loop->size;
+            size += loop->shared_size;
             has_work |= loop->unrolls_fully || is_partly_unrolled(opener, loop);
         }
     }

@@ -205,18 +205,21 @@ void mach_schedule(MachFunc *f, const ScheduleModel *model)
     s->history = NEW_ARRAY(f->arena, History, f->vregs.len);
     memset(&s->edges, 0, sizeof s->edges);
     measure_pressure(s);
-    for (uint32_t position = 1; position < s->intervals.num_positions;) {
-        bool has_slow = false;
+    for (uint32_t position = 1, loop_end = 0; position < s->intervals.num_positions;) {
+        bool is_worth_it = position < loop_end;
         s->first_position = position;
         for (s->count = 0; s->count < MAX_RUN && position < s->intervals.num_positions;
              s->count++) {
-            MachRef ref = s->intervals.order[position++];
+            MachRef ref = s->intervals.order[position];
+            if (f->insts.data[ref].kind == MACH_LOOP)
+                loop_end = MAX(loop_end, s->intervals.scope_end[position]);
+            position++;
             if (!can_move(f, ref))
                 break;
             s->nodes[s->count] = (Node){.ref = ref, .timing = model->timing(model->context, ref)};
-            has_slow |= s->nodes[s->count].timing.latency >= model->slow_latency;
+            is_worth_it |= s->nodes[s->count].timing.latency >= model->slow_latency;
         }
-        if (has_slow && s->count > 2)
+        if (is_worth_it && s->count > 2)
             schedule_run(s);
     }
     arena_release(f->arena, mark);

@@ -11,7 +11,7 @@ typedef struct Timing {
 typedef struct ScheduleModel {
     Timing (*timing)(const void *context, MachRef ref);
     const void *context;
-    uint16_t slow_latency; /* a run with nothing this slow is left as it is */
+    uint16_t slow_latency; /* outside loops, a run with nothing this slow is left as it is */
     /* An instruction moves up only where that keeps each file's live bytes within these. */
     uint32_t room[MACH_MAX_FILES];
 } ScheduleModel;

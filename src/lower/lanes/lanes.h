@@ -44,6 +44,10 @@ static inline bool is_in_global_memory(const IrInst *inst)
  * scalar code would be faster. */
 unsigned lanes_suggest_count(Arena *arena, const IrFunc *fn, unsigned most);
 
+/* Takes the same. Flags the addresses of bytes and words that lie too far apart for a row, or
+ * returns NULL if there are none. */
+bool *lanes_find_scattered_bytes(Arena *arena, const IrFunc *fn);
+
 /* Local memory has this much harmless room on either side, so a row there needs no mask. */
 enum { LOCAL_MARGIN_BYTES = 2048 };
 

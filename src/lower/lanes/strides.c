@@ -1,5 +1,7 @@
 /* A loop's phi starts with the stride of its first value, and loses certainty until it agrees with
  * what comes round. */
+#include <stdlib.h>
+
 #include "ir/uniformity.h"
 #include "lower/lanes/analysis.h"
 
@@ -201,4 +203,27 @@ unsigned lanes_suggest_count(Arena *arena, const IrFunc *fn, unsigned most)
         best = 1;
     arena_release(arena, mark);
     return best;
+}
+
+static bool is_narrow_access(const IrFunc *fn, const IrInst *inst)
+{
+    return (inst->op == IR_LOAD || inst->op == IR_STORE) &&
+           ir_type_bits(ir_access_type(fn, inst)) < 32;
+}
+
+bool *lanes_find_scattered_bytes(Arena *arena, const IrFunc *fn)
+{
+    enum { FEWEST_LANES = 8, FAR_STEP = 4 };
+    const IrInst *inst = fn->insts;
+    while (inst < fn->insts + fn->num_insts && !is_narrow_access(fn, inst))
+        inst++;
+    if (inst == fn->insts + fn->num_insts)
+        return NULL;
+    bool *flags = ir_guess_varying_along_x(arena, fn);
+    const Stride *strides = lanes_find_strides(arena, fn, flags, FEWEST_LANES);
+    for (Value v = 1; v < fn->num_insts; v++)
+        flags[v] = ir_type_of(fn, v) != IR_PTR_PRIVATE &&
+                   (!strides[v].certainty || (strides[v].step && strides[v].step % FAR_STEP == 0) ||
+                    abs(strides[v].step) > 32);
+    return flags;
 }

@@ -10,6 +10,7 @@ enum {
     FLOAT_GREATER = 14
 };
 enum { INT_EQUAL = 0, INT_LESS = 1, INT_GREATER = 6 };
+enum { MAX_LOOK_BACK = 24 };
 
 Operand x86_compare_floats(Selector *s, IrOp op, bool is_wide, Operand x, Operand y)
 {
@@ -109,9 +110,27 @@ static Operand combine_part(Selector *s, const IrInst *inst, const Operand *mask
     }
 }
 
+/* The builder negates a comparison by making another, so both are often found side by side. */
+static Value find_opposite(const Selector *s, Value v)
+{
+    IrInst wanted = *inst_of(s, v);
+    if (!ir_invert_compare(&wanted))
+        return NO_VALUE;
+    for (Value earlier = v - 1; earlier && v - earlier < MAX_LOOK_BACK; earlier--) {
+        const IrInst *inst = inst_of(s, earlier);
+        if (!ir_has(inst, OP_PURE))
+            break;
+        if (inst->op == wanted.op && inst->args[0] == wanted.args[0] &&
+            inst->args[1] == wanted.args[1])
+            return earlier;
+    }
+    return NO_VALUE;
+}
+
 void x86_select_mask(Selector *s, Value v)
 {
-    const IrInst *inst = inst_of(s, v);
+    IrInst negation = {IR_NOT, IR_I1, .num_args = 1, .args = {find_opposite(s, v)}};
+    const IrInst *inst = negation.args[0] ? &negation : inst_of(s, v);
     bool combines = inst_of(s, inst->args[0])->type == IR_I1;
     Operand masks[3] = {0}, parts[MAX_VECTORS] = {0};
     for (uint32_t i = 0; combines && i < inst->num_args; i++)

@@ -153,6 +153,12 @@ static Operand multiply(const Slice *c)
         if (fits_dword(s, args[0], extension) && fits_dword(s, args[1], extension))
             return x86_vector_op(s, extension == IR_ZEXT ? X86_VPMULUDQ : X86_VPMULDQ,
                                  register_of(c, args[0]), arg(c, 1), 0);
+    /* A product of qwords takes several times as long as a shift and a sum. */
+    uint64_t factor;
+    if (c->wide && ir_get_const(s->fn, args[1], &factor) && is_pow2(factor - 1)) {
+        Operand x = register_of(c, args[0]);
+        return apply(c, X86_VPADDD, apply_imm(c, X86_VPSLLD, x, log2_u64(factor - 1)), x);
+    }
     if (!c->wide || s->f->host.has_avx512)
         return binary(c, X86_VPMULLD);
     Operand x = register_of(c, args[0]), y = register_of(c, args[1]);

@@ -1,5 +1,6 @@
 /* Copies a kernel and what it calls, and optimises them for what is known of a launch. */
 #include "ir/library.h"
+#include "lower/lanes/lanes.h"
 #include "lower/lower.h"
 #include "opt/opt.h"
 #include "target/x86/compiler.h"
@@ -145,6 +146,15 @@ static void restrict_arguments(Arena *arena, IrFunc *fn)
         info->args[i].qualifiers |= QUALIFIER_RESTRICT;
 }
 
+static void merge_scattered_bytes(Compiler *c)
+{
+    ArenaMark mark = arena_mark(&c->job->scratch);
+    const bool *is_scattered = lanes_find_scattered_bytes(&c->job->scratch, c->fn);
+    if (is_scattered && !c->env.options->no_optimise)
+        opt_merge_scattered(c->module, c->fn, &c->env, is_scattered);
+    arena_release(&c->job->scratch, mark);
+}
+
 void x86_specialise(Compiler *c)
 {
     c->module = copy_module(c->job, c->program->module, c->kernel->func);
@@ -161,6 +171,7 @@ void x86_specialise(Compiler *c)
     if (c->module->funcs.len > 1)
         choose_calls(c->module);
     opt_module(c->module, &c->env);
+    merge_scattered_bytes(c);
     c->target.has_calls = false; /* so that lowering adds none */
     c->order = lower_call_order(c->module, &c->job->arena);
     EACH_FUNC (func, c)
