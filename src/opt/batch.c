@@ -107,6 +107,16 @@ static bool is_worth_it(const Batcher *batcher, const IrModule *module, const Ir
                                 : !batcher->varying[test];
 }
 
+/* The sum may wrap, as an unsigned counter's does: a batch runs only where it cannot. */
+static Value split_sum(const IrFunc *fn, Value v, int64_t *addend)
+{
+    const IrInst *inst = &fn->insts[v];
+    uint64_t bits;
+    bool is_sum = inst->op == IR_IADD && ir_get_const(fn, inst->args[1], &bits);
+    *addend = is_sum ? sign_extend(bits, ir_type_bits(inst->type)) : 0;
+    return is_sum ? inst->args[0] : v;
+}
+
 static bool find_race(const Batcher *batcher, const IrFunc *fn, Value loop, Race *race)
 {
     const IrInst *insts = fn->insts;
@@ -115,21 +125,22 @@ static bool find_race(const Batcher *batcher, const IrFunc *fn, Value loop, Race
         return false;
     const IrInst *ends = &insts[insts[race->test].args[0]];
     race->is_signed = ends->op == IR_SLT || ends->op == IR_SLE;
-    race->is_strict = ends->op == IR_SLE || ends->op == IR_ULE;
+    race->is_strict = ends->op == IR_SLE || ends->op == IR_ULE || ends->op == IR_IEQ;
     if (!race->is_signed && !race->is_strict && ends->op != IR_ULT)
         return false;
-    race->low = ends->args[1];
-    race->high = ends->args[0];
-    race->counter_is_low = race->high < loop || ir_has(&insts[race->high], OP_FLOATS);
-    Value limit = race->counter_is_low ? race->high : race->low;
-    Value phi = ir_split_sum(fn, race->counter_is_low ? race->low : race->high, &race->ahead);
+    bool is_first_fixed = ends->args[0] < loop || ir_has(&insts[ends->args[0]], OP_FLOATS);
+    Value limit = ends->args[!is_first_fixed];
+    Value phi = split_sum(fn, ends->args[is_first_fixed], &race->ahead);
     if ((limit > loop && !ir_has(&insts[limit], OP_FLOATS)) || insts[phi].op != IR_PHI ||
         ir_phi_owner(fn, phi) != loop || (insts[phi].type != IR_I32 && insts[phi].type != IR_I64))
         return false;
     race->counter = insts[phi].imm;
     int64_t step;
-    if (ir_split_sum(fn, ir_args(fn, &insts[insts[loop].imm - 1])[race->counter], &step) != phi)
+    if (split_sum(fn, ir_args(fn, &insts[insts[loop].imm - 1])[race->counter], &step) != phi)
         return false;
+    race->counter_is_low = ends->op == IR_IEQ ? step > 0 : is_first_fixed;
+    race->low = race->counter_is_low ? ends->args[is_first_fixed] : limit;
+    race->high = race->counter_is_low ? limit : ends->args[is_first_fixed];
     race->gain = race->counter_is_low ? (uint64_t)step : -(uint64_t)step;
     return race->gain && race->gain <= MAX_STEP;
 }

@@ -89,6 +89,21 @@ static Value narrow(const Combiner *c, Value v)
     return NO_VALUE;
 }
 
+static Value find_high_product(const Combiner *c, const IrInst *high)
+{
+    const IrInst *product = operand(c, high, 0);
+    if (product->op != IR_IMUL || c->uses[high->args[0]].all > 1)
+        return NO_VALUE;
+    for (int is_signed = 0; is_signed <= 1; is_signed++) {
+        if (!fits_word(c, product->args[0], is_signed) ||
+            !fits_word(c, product->args[1], is_signed))
+            continue;
+        Value x = low_word(c, product->args[0]);
+        return ir_binary(c->b, is_signed ? IR_SMULHI : IR_UMULHI, x, low_word(c, product->args[1]));
+    }
+    return NO_VALUE;
+}
+
 /* Whether a shift count is the width less another. */
 static bool is_complement(const Combiner *c, Value count, Value other, unsigned width)
 {
@@ -309,6 +324,7 @@ static Value combine_operation(const Combiner *c, const IrInst *inst)
     case IR_SDIV:
     case IR_UREM:
     case IR_SREM: return combine_division(c, inst);
+    case IR_HIGH: return find_high_product(c, inst);
     case IR_IADD:
     case IR_XOR: return find_rotation(c, inst);
     case IR_OR: return inst->type == IR_I1 ? find_bounds_test(c, inst) : find_rotation(c, inst);

@@ -203,6 +203,9 @@ static void select_multiply(Selector *s, Value v)
         s->values[v].arg = retype(gen_multiply(s, GEN_D, src[0], src[1]), type);
     } else {
         read_pair(s, v, type, TAKES_STRIDE, src);
+        /* mach takes no immediate, and this register is kept for later readers. */
+        if (!s->f->caps->has_dword_mul && gen_view(s, inst->args[1]).file == ARG_IMMEDIATE)
+            src[1] = gen_read(s, inst->args[1], type, 0);
         s->values[v].arg = multiply_high(s, src[0], src[1]);
     }
 }
