@@ -104,7 +104,7 @@ static const Code *prepare(Loader *l, uint32_t index)
     Code *code = l->program->codes.data[index] = NEW(&l->job->arena, Code);
     code->is_builtin = index >= num_funcs;
     if (!code->is_builtin && module->funcs.data[index]->num_labels)
-        ir_structure(module, module->funcs.data[index], false);
+        ir_structure(module, module->funcs.data[index], STRUCTURE_BY_BARRIERS);
     code->fn = code->is_builtin ? library_func(module->library, index - num_funcs)
                                 : *module->funcs.data[index];
     code->reads_pixel = code->is_builtin && !strcmp(code->fn.name, "__image_read");

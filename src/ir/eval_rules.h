@@ -49,6 +49,7 @@ SPECIALISED uint64_t eval_int(IrOp op, unsigned width, uint64_t x, uint64_t y)
     case IR_OR: return x | y;
     case IR_XOR: return x ^ y;
     case IR_NOT: return ~x;
+    case IR_ANY: return x;
     case IR_SHL: return x << count;
     case IR_LSHR: return x >> count;
     case IR_ASHR: return (uint64_t)(sx >> count);

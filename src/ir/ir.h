@@ -177,6 +177,7 @@ typedef struct IrModule {
     VEC(IrFunc *) funcs;
     VEC(IrGlobal) globals;
     uint32_t *library_globals; /* 1 + the index of each object imported from the library */
+    bool had_gotos;
     /* For the switches `time` and `stop`. */
     uint64_t pass_started;
     unsigned optional_passes;

@@ -4,8 +4,7 @@
  *
  * An irreducible loop is a *region*, one node of that tree. Each lane holds the number of its next
  * block, and the blocks run in order, each under a test of that number. Inner loops keep a LOOP of
- * their own, so that lanes wait at its END and reach a later barrier together. No order can
- * promise that for a barrier in the region itself, so lanes go round until all have come to one.
+ * their own, so that lanes wait at its END and reach a later barrier together.
  *
  * Values that cross blocks, and phis, become variables. */
 #include "ir/structure.h"
@@ -13,13 +12,15 @@
 #include "ir/cfg.h"
 #include "ir/library.h"
 #include "ir/rewrite.h"
+#include "ir/uniformity.h"
 
 typedef struct Node {
     uint32_t leader;      /* the first block of its region, or itself */
     uint32_t region_size; /* 0 unless it leads a region */
     uint32_t dominator;
     bool follows_end;
-    bool awaits_all; /* it is in a region, and has a barrier */
+    bool has_phases; /* its region has a block that awaits all lanes, for a barrier */
+    bool awaits_all;
     uint32_t last_follower,
         earlier_follower; /* the blocks whose BLOCKs open here; 0 ends the list */
     Value exit_label, loop_label;
@@ -46,18 +47,59 @@ typedef struct Structuriser {
     VEC(Task) tasks;
 } Structuriser;
 
-static void find_regions(Structuriser *s, bool as_block_ips)
+/* Calls that are too deep, or recursive, are refused later. */
+static bool reaches_barrier(Structuriser *s, const IrFunc *fn, Value first, Value end,
+                            unsigned depth)
 {
+    const IrModule *module = s->w.b.module;
+    for (const IrInst *inst = fn->insts + first; inst < fn->insts + end; inst++) {
+        bool reaches = inst->op == IR_BARRIER;
+        if (inst->op == IR_BUILTIN) {
+            IrFunc builtin = library_func(module->library, inst->imm);
+            reaches = ir_has_op(&builtin, IR_BARRIER);
+        } else if (inst->op == IR_CALL && depth < IR_MAX_CALL_DEPTH) {
+            const IrFunc *callee = module->funcs.data[inst->imm];
+            uint8_t *known = &s->callee_barriers[inst->imm];
+            if (*known == BARRIER_UNKNOWN && callee != s->w.b.fn) {
+                *known = BARRIER_NONE;
+                if (reaches_barrier(s, callee, 0, callee->num_insts, depth + 1))
+                    *known = BARRIER_SOME;
+            }
+            reaches = *known == BARRIER_SOME;
+        }
+        if (reaches)
+            return true;
+    }
+    return false;
+}
+
+static bool find_waiting_blocks(Structuriser *s, uint32_t first, uint32_t count)
+{
+    const BasicBlock *blocks = s->cfg.blocks;
+    bool any = false;
+    for (uint32_t i = first; i < first + count; i++)
+        any |= s->nodes[i].awaits_all =
+            reaches_barrier(s, &s->w.old, blocks[i].first, blocks[i].last, 0);
+    return any;
+}
+
+static void find_regions(Structuriser *s, StructureForm form)
+{
+    if (form == STRUCTURE_BY_BARRIERS)
+        s->callee_barriers = NEW_ARRAY(s->arena, uint8_t, s->w.b.module->funcs.len);
     for (uint32_t i = 0, leader = 0, end = 0; i < s->cfg.num_blocks; i++) {
         const BasicBlock *block = &s->cfg.blocks[i];
+        Node *node = &s->nodes[i];
         if (i >= end) {
             leader = i;
-            s->nodes[i].region_size = as_block_ips            ? s->cfg.num_blocks
-                                      : block->is_irreducible ? block->loop_size
-                                                              : 0;
-            end = i + s->nodes[i].region_size;
+            node->has_phases = form == STRUCTURE_BY_BARRIERS && block->loop == NO_BLOCK &&
+                               find_waiting_blocks(s, i, block->loop_size);
+            node->region_size = form == STRUCTURE_BLOCK_IPS                 ? s->cfg.num_blocks
+                                : block->is_irreducible || node->has_phases ? block->loop_size
+                                                                            : 0;
+            end = i + node->region_size;
         }
-        s->nodes[i].leader = leader;
+        node->leader = leader;
     }
 }
 
@@ -242,51 +284,11 @@ static void emit_round(Structuriser *s, uint32_t leader)
     }
 }
 
-/* Calls that are too deep, or recursive, are refused later. */
-static bool reaches_barrier(Structuriser *s, const IrFunc *fn, Value first, Value end,
-                            unsigned depth)
-{
-    const IrModule *module = s->w.b.module;
-    for (const IrInst *inst = fn->insts + first; inst < fn->insts + end; inst++) {
-        bool reaches = inst->op == IR_BARRIER;
-        if (inst->op == IR_BUILTIN) {
-            IrFunc builtin = library_func(module->library, inst->imm);
-            reaches = ir_has_op(&builtin, IR_BARRIER);
-        } else if (inst->op == IR_CALL && depth < IR_MAX_CALL_DEPTH) {
-            const IrFunc *callee = module->funcs.data[inst->imm];
-            uint8_t *known = &s->callee_barriers[inst->imm];
-            if (*known == BARRIER_UNKNOWN && callee != s->w.b.fn) {
-                *known = BARRIER_NONE;
-                if (reaches_barrier(s, callee, 0, callee->num_insts, depth + 1))
-                    *known = BARRIER_SOME;
-            }
-            reaches = *known == BARRIER_SOME;
-        }
-        if (reaches)
-            return true;
-    }
-    return false;
-}
-
-static bool find_waiting_blocks(Structuriser *s, uint32_t leader, uint32_t end)
-{
-    const BasicBlock *blocks = s->cfg.blocks;
-    bool is_irreducible = false, any = false;
-    for (uint32_t i = leader; i < end; i++)
-        is_irreducible |= blocks[i].is_irreducible;
-    if (is_irreducible && !s->callee_barriers)
-        s->callee_barriers = NEW_ARRAY(s->arena, uint8_t, s->w.b.module->funcs.len);
-    for (uint32_t i = leader; is_irreducible && i < end; i++)
-        any |= s->nodes[i].awaits_all =
-            reaches_barrier(s, &s->w.old, blocks[i].first, blocks[i].last, 0);
-    return any;
-}
-
 static void emit_region(Structuriser *s, uint32_t leader)
 {
     Builder *b = &s->w.b;
     uint32_t end = leader + s->nodes[leader].region_size;
-    if (!find_waiting_blocks(s, leader, end)) {
+    if (!s->nodes[leader].has_phases) {
         emit_round(s, leader);
         if (s->cfg.blocks[leader].loop_size)
             ir_continue(b, s->nodes[leader].loop_label, NULL, 0);
@@ -360,7 +362,7 @@ static void emit_node(Structuriser *s, uint32_t index)
         emit_edge(s, index, block->successors[0]);
 }
 
-void ir_structure(IrModule *module, IrFunc *fn, bool as_block_ips)
+void ir_structure(IrModule *module, IrFunc *fn, StructureForm form)
 {
     Structuriser s = {.arena = &module->job->scratch};
     rewrite_start(&s.w, module, fn, NULL);
@@ -370,13 +372,13 @@ void ir_structure(IrModule *module, IrFunc *fn, bool as_block_ips)
     s.nodes = NEW_ARRAY(s.arena, Node, s.cfg.num_blocks);
     s.var_of = NEW_ARRAY(s.arena, uint32_t, s.w.old.num_insts);
     s.first_phi_var = NEW_UNINIT(s.arena, uint32_t, s.w.old.num_insts);
-    find_regions(&s, as_block_ips);
+    find_regions(&s, form);
     for (uint32_t i = 1; i < s.cfg.num_blocks; i++)
         if (s.nodes[i].leader == i)
             place_node(&s, i);
     assign_variables(&s);
 
-    if (as_block_ips)
+    if (form == STRUCTURE_BLOCK_IPS)
         ir_set(&s.w.b, s.next_block_var, ir_const(&s.w.b, IR_I32, 0));
     for (push(&s, TASK_NODE, 0, 0); s.tasks.len;) {
         Task task = VEC_POP(s.tasks);
@@ -388,4 +390,29 @@ void ir_structure(IrModule *module, IrFunc *fn, bool as_block_ips)
         }
     }
     rewrite_finish(&s.w);
+}
+
+bool ir_may_miss_barrier(Arena *arena, const IrFunc *fn)
+{
+    enum { IN_LOOP = 1, PARTED = 2 };
+    if (!ir_has_op(fn, IR_BARRIER) || !ir_has_op(fn, IR_LOOP))
+        return false;
+    ArenaMark mark = arena_mark(arena);
+    const bool *varying = ir_find_varying(arena, fn);
+    uint8_t *outer_states = NEW_UNINIT(arena, uint8_t, fn->num_insts), state = 0;
+    Value v = 1;
+    for (; v < fn->num_insts && !(fn->insts[v].op == IR_BARRIER && state & PARTED); v++) {
+        const IrInst *inst = &fn->insts[v];
+        if (inst->op == IR_END)
+            state = outer_states[inst->imm];
+        if (!ir_has(inst, OP_OPENS))
+            continue;
+        outer_states[v] = state;
+        if (state & IN_LOOP && (varying[v] || varying[ir_end_of(fn, v)]))
+            state |= PARTED;
+        if (inst->op == IR_LOOP)
+            state |= varying[v] ? IN_LOOP | PARTED : IN_LOOP;
+    }
+    arena_release(arena, mark);
+    return v < fn->num_insts;
 }

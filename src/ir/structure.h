@@ -3,6 +3,17 @@
 
 #include "ir/ir.h"
 
-/* Rebuilds a raw function without LABEL or GOTO; it stays raw. With `as_block_ips`, all of it is
- * built the way that otherwise only irreducible regions are. */
-void ir_structure(IrModule *module, IrFunc *fn, bool as_block_ips);
+typedef enum StructureForm {
+    STRUCTURE_NESTED,
+    /* The whole function is treated as an irreducible loop is, which tests that way. */
+    STRUCTURE_BLOCK_IPS,
+    /* So is each loop with a barrier, and lanes go round it until all have come to one. */
+    STRUCTURE_BY_BARRIERS,
+} StructureForm;
+
+/* Rebuilds a function as a raw one without LABEL or GOTO. */
+void ir_structure(IrModule *module, IrFunc *fn, StructureForm form);
+
+/* Whether some lanes may go round a loop while others are at a barrier in it. OpenCL forbids that
+ * for the loops of the source, but gotos can make one loop of several. */
+bool ir_may_miss_barrier(Arena *arena, const IrFunc *fn);

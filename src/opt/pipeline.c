@@ -61,14 +61,19 @@ static void repeat(IrModule *module, IrFunc *fn, const IrEnv *env, Pass *pass, c
             break;
 }
 
+static void structure(IrModule *module, IrFunc *fn, StructureForm form)
+{
+    ir_structure(module, fn, form);
+    opt_pass_done(module, fn, "structure");
+}
+
 void opt_make_ssa(IrModule *module, IrFunc *fn, const IrEnv *env)
 {
     bool as_block_ips = module->job->debug.block_ips && env;
     opt_pass_done(module, fn, "input");
-    if (fn->num_labels || as_block_ips) {
-        ir_structure(module, fn, as_block_ips);
-        opt_pass_done(module, fn, "structure");
-    }
+    module->had_gotos |= fn->num_labels;
+    if (fn->num_labels || as_block_ips)
+        structure(module, fn, as_block_ips ? STRUCTURE_BLOCK_IPS : STRUCTURE_NESTED);
     fn->is_raw = true;
     run(module, fn, env, opt_promote, "promote");
 }
@@ -88,6 +93,10 @@ void opt_free_slots(IrModule *module, IrFunc *fn, const IrEnv *env)
 void opt_finish(IrModule *module, IrFunc *fn, const IrEnv *env)
 {
     run(module, fn, env, opt_copy_arguments, "arguments");
+    if (module->had_gotos && ir_may_miss_barrier(&module->job->scratch, fn)) {
+        structure(module, fn, STRUCTURE_BY_BARRIERS);
+        run(module, fn, env, opt_promote, "promote");
+    }
     /* The library's functions get the rest where they are inlined. */
     if (env) {
         run_optional(module, fn, env, opt_resolve_spaces, "spaces");
