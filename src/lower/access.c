@@ -171,7 +171,8 @@ static IrInst next_piece(const Accessor *a, IrOp op, Address at, IrType element,
     unsigned widest =
         a->caps->has_qword_access && !is_interleaved && ir_type_bits(element) == 64 ? 8 : 4;
     unsigned size = MIN(1u << log2_u64(left), takes_any_address ? widest : MIN(at.align, 4));
-    unsigned count = size >= 4 && at.align >= 4 ? MIN(left / size, MAX_COMPONENTS) : 1;
+    bool takes_vector = at.align >= 4 || (takes_any_address && a->caps->has_unaligned_vectors);
+    unsigned count = size >= 4 && takes_vector ? MIN(left / size, MAX_COMPONENTS) : 1;
     IrType type = ir_type_bits(element) == 8 * size && size >= 4 ? element : ir_int_type(size);
     return (IrInst){.op = (uint8_t)op,
                     .type = (uint8_t)type,

@@ -24,7 +24,8 @@ typedef struct LowerCaps {
     bool binds_images;        /* as buffers: a handle is the address of the pixels */
     unsigned surface_align;   /* a bound buffer that is aligned less starts inside its surface */
     bool has_unaligned_access; /* of up to 4 bytes */
-    bool binds_buffers;        /* a kernel's buffer argument can be a surface of its own */
+    bool has_unaligned_vectors;
+    bool binds_buffers; /* a kernel's buffer argument can be a surface of its own */
 } LowerCaps;
 
 /* Leaves no f16 arithmetic, only f16 conversions to and from f32; no division, multiply-high or

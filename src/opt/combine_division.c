@@ -79,6 +79,25 @@ static Value divide(Builder *b, IrOp op, Value x, Value y, uint64_t greatest, bo
                : ir_binary(b, IR_ISUB, x, ir_binary(b, IR_IMUL, quotient, y));
 }
 
+/* An id of 64 bits is often divided by a size that nothing bounds. A divisor past 32 bits leaves
+ * the whole dividend. */
+static Value divide_word(Builder *b, IrOp op, Value x, Value y)
+{
+    bool is_signed = op == IR_SDIV || op == IR_SREM;
+    Value size = is_signed ? ir_unary(b, IR_IABS, y) : y;
+    Value word = ir_resize(b, IR_I32, x, false), low = ir_resize(b, IR_I32, size, false);
+    Value is_small = ir_binary_imm(b, IR_IEQ, ir_unary(b, IR_HIGH, size), 0);
+    Value kept = ir_convert(b, IR_SEXT, IR_I32, is_small);
+    Value result = ir_binary(b, IR_AND, ir_binary(b, IR_UDIV, word, low), kept);
+    if (op == IR_UREM || op == IR_SREM)
+        result = ir_binary(b, IR_ISUB, word, ir_binary(b, IR_IMUL, result, low));
+    result = ir_resize(b, IR_I64, result, false);
+    if (op != IR_SDIV)
+        return result;
+    Value sign = ir_binary_imm(b, IR_ASHR, y, 63);
+    return ir_binary(b, IR_ISUB, ir_binary(b, IR_XOR, result, sign), sign);
+}
+
 Value combine_division(const Combiner *c, const IrInst *inst)
 {
     IrRange x = c->ranges[inst->args[0]], y = c->ranges[inst->args[1]];
@@ -91,6 +110,10 @@ Value combine_division(const Combiner *c, const IrInst *inst)
     bool fits = is_signed ? ir_range_within(x, INT32_MIN + 1, INT32_MAX) &&
                                 ir_range_within(y, INT32_MIN, INT32_MAX)
                           : (x.possible | y.possible) <= UINT32_MAX;
+    if (!fits && inst->type == IR_I64 && x.possible <= UINT32_MAX && y.min != y.max) {
+        Value dividend = combined(c, inst->args[0]);
+        return divide_word(c->b, op, dividend, combined(c, inst->args[1]));
+    }
     IrType type = fits || inst->type < IR_I32 ? IR_I32 : inst->type;
     Value dividend = ir_resize(c->b, type, combined(c, inst->args[0]), is_signed);
     Value divisor = ir_resize(c->b, type, combined(c, inst->args[1]), is_signed);

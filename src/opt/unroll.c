@@ -216,9 +216,20 @@ static uint32_t counters_of(const IrFunc *fn, const uint32_t *counters, Value v,
         depth <= TRACKED_DEPTH)
         return counters[ir_args(fn, &fn->insts[ir_phi_owner(fn, v)])[inst->imm]] |
                1u << (depth - 1);
+    if (inst->op == IR_PHI && fn->insts[ir_phi_owner(fn, v)].op == IR_END)
+        return counters[v];
     if (!ir_has(inst, OP_PURE) || !inst->num_args)
         return NOT_COUNTED;
     return counters[inst->args[0]] | counters[inst->args[1]] | counters[inst->args[2]];
+}
+
+/* What an IF chooses depends on its condition too. */
+static void pass_counters(const IrFunc *fn, uint32_t *counters, const IrInst *exit)
+{
+    const IrInst *opener = &fn->insts[exit->imm];
+    uint32_t choice = opener->op == IR_IF ? counters[opener->args[0]] : NOT_COUNTED;
+    for (uint32_t i = 0; i < exit->num_args; i++)
+        counters[ir_jump_target(fn, exit) + 1 + i] |= choice | counters[ir_args(fn, exit)[i]];
 }
 
 /* Beside a slow instruction a loop costs little, so unrolling gains little. */
@@ -271,6 +282,8 @@ static bool plan_loops(Unroller *u)
             u->loops[v] = NEW(u->arena, Loop);
             *u->loops[v] = (Loop){.size = size, .opener = v};
             VEC_PUSH(u->arena, open, u->loops[v]);
+        } else if (inst->op == IR_EXIT) {
+            pass_counters(fn, counters, inst);
         } else if (inst->op == IR_CONTINUE) {
             Loop *loop = u->loops[inst->imm];
             loop->back_edge = loop->num_back_edges++ ? NO_VALUE : v;

@@ -41,8 +41,8 @@ static inline bool is_in_global_memory(const IrInst *inst)
 
 /* Takes a kernel that still has its ids. Returns the most lanes, from 8 up to `most`, across which
  * its indices keep stepping evenly, as `id / 16` and `id % 16` do across 16; or 1 if
- * scalar code would be faster. */
-unsigned lanes_suggest_count(Arena *arena, const IrFunc *fn, unsigned most);
+ * scalar code would be faster, which it sooner is for a few long-running work-items. */
+unsigned lanes_suggest_count(Arena *arena, const IrFunc *fn, unsigned most, bool has_lone_items);
 
 /* Takes the same. Flags the addresses of bytes and words that lie too far apart for a row, or
  * returns NULL if there are none. */

@@ -156,9 +156,23 @@ static unsigned count_scattered(Arena *arena, const IrFunc *fn, const bool *vary
     return count;
 }
 
+/* As opposed to following links, where it pays to wait for many lanes' loads at once. */
+static bool has_counter(const IrFunc *fn, Value loop)
+{
+    const IrInst *last = &fn->insts[fn->insts[loop].imm - 1];
+    for (uint32_t i = 0; last->op == IR_CONTINUE && i < last->num_args; i++) {
+        const IrInst *next = &fn->insts[ir_args(fn, last)[i]];
+        if ((next->op == IR_IADD || next->op == IR_PTR_ADD) &&
+            (next->args[0] == loop + 1 + i || next->args[1] == loop + 1 + i))
+            return true;
+    }
+    return false;
+}
+
 /* Each lane walks a list of its own, gathering or scattering, and does little else. One
  * work-item at a time then reads in order, and wastes nothing on lanes that have finished. */
-static bool walks_lists(const IrFunc *fn, const bool *varying, const Stride *strides)
+static bool walks_lists(const IrFunc *fn, const bool *varying, const Stride *strides,
+                        bool has_lone_items)
 {
     enum { MIN_GATHERS = 3, WORK_PER_GATHER = 4 };
     unsigned gathers = 0, work = 0;
@@ -172,11 +186,13 @@ static bool walks_lists(const IrFunc *fn, const bool *varying, const Stride *str
             gathers = work = 0;
             has_rows = false;
         } else if ((inst->op == IR_LOAD || inst->op == IR_STORE) && varying[inst->args[0]]) {
-            gathers += !strides[inst->args[0]].certainty;
+            gathers += !strides[inst->args[0]].certainty *
+                       (has_lone_items ? MIN_GATHERS * ir_access_components(inst) : 1);
             has_rows |= strides[inst->args[0]].certainty && inst->args[0] > innermost;
         } else if (inst->op == IR_END && inst->imm == innermost) {
-            if (has_rows || gathers < MIN_GATHERS || work > WORK_PER_GATHER * gathers ||
-                !(varying[v] || varying[innermost]))
+            if (has_rows || !has_counter(fn, innermost) || gathers < MIN_GATHERS ||
+                work > WORK_PER_GATHER * gathers ||
+                !(varying[v] || varying[innermost] || has_lone_items))
                 return false;
             found = true;
         } else if (ir_has(inst, OP_PURE) && varying[v]) {
@@ -186,7 +202,7 @@ static bool walks_lists(const IrFunc *fn, const bool *varying, const Stride *str
     return found;
 }
 
-unsigned lanes_suggest_count(Arena *arena, const IrFunc *fn, unsigned most)
+unsigned lanes_suggest_count(Arena *arena, const IrFunc *fn, unsigned most, bool has_lone_items)
 {
     enum { FEWEST_LANES = 8, SCATTERED_WORTH_HALF = 4 };
     ArenaMark mark = arena_mark(arena);
@@ -199,7 +215,8 @@ unsigned lanes_suggest_count(Arena *arena, const IrFunc *fn, unsigned most)
             fewest = count;
         }
     }
-    if (fewest && walks_lists(fn, varying, lanes_find_strides(arena, fn, varying, best)))
+    if (fewest &&
+        walks_lists(fn, varying, lanes_find_strides(arena, fn, varying, best), has_lone_items))
         best = 1;
     arena_release(arena, mark);
     return best;

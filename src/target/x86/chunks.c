@@ -52,7 +52,8 @@ static unsigned wanted_lanes(Compiler *c)
                          ? 2
                          : 4;
     arena_release(scratch, mark);
-    return lanes_suggest_count(scratch, c->fn, parts * (c->host.has_avx512 ? 16 : 8));
+    return lanes_suggest_count(scratch, c->fn, parts * (c->host.has_avx512 ? 16 : 8),
+                               c->shape.has_lone_items);
 }
 
 static void choose_lanes(Compiler *c)

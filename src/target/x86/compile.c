@@ -21,6 +21,7 @@ static uint32_t lower(Compiler *c, LanePlan *plan)
         .has_wide_conversions = avx512,
         .has_bit_counts = c->host.has_vector_popcount,
         .has_unaligned_access = true,
+        .has_unaligned_vectors = true,
         .has_qword_access = true,
         .interleaves_private = true,
         .binds_buffers = c->shape.has_small_buffers,

@@ -172,6 +172,17 @@ static Status run_next(Box *box, size_t pieces)
     return STATUS_OK;
 }
 
+static void cut_into_runs(Box *box)
+{
+    const size_t *global = box->launch->global_size;
+    size_t length = global[0] * global[1] * global[2] / ((size_t)RUNS_PER_THREAD * pool_size());
+    length = align_up(MIN(MAX(length, 1), MIN(global[0], MAX_RUN_LENGTH)), box->variant->lanes);
+    for (unsigned d = 0; d < 3; d++) {
+        box->step[d] = d ? 1 : length;
+        box->count[d] = (global[d] + box->step[d] - 1) / box->step[d];
+    }
+}
+
 /* Only the clock can tell whether a launch is small if the kernel has loops. The first time, one
  * piece goes ahead to find out. */
 static Status run_box(X86Program *program, Box *box, Shape shape, Launch *launch)
@@ -183,6 +194,8 @@ static Status run_box(X86Program *program, Box *box, Shape shape, Launch *launch
     if (status != STATUS_OK)
         return status;
     box->variant = variant;
+    if (!shape.size[0])
+        cut_into_runs(box);
     box->workspace_bytes = align_up(put_local_arguments(box, NULL), WORKSPACE_ALIGN);
     size_t pieces = box->count[0] * box->count[1] * box->count[2];
     box->num_done = 0;
@@ -237,14 +250,11 @@ static Shape shape_of_memory(const X86Kernel *kernel, const KernelInfo *info, co
 static Status run_rows(X86Program *program, Box *box, Shape shape, Launch *launch)
 {
     size_t width = launch->global_size[0], rows = launch->global_size[1] * launch->global_size[2];
-    size_t length = width * rows / ((size_t)RUNS_PER_THREAD * pool_size());
-    length = align_up(MIN(MAX(length, 1), MIN(width, MAX_RUN_LENGTH)), MAX_LANES);
+    const size_t *group = launch->local_size;
+    shape.has_lone_items = box->kernel->has_loops && group[0] * group[1] * group[2] == 1 &&
+                           width * rows <= (size_t)RUNS_PER_THREAD * pool_size();
     shape.widest = (uint8_t)MIN(UINT64_C(1) << log2_u64(2 * width - 1), MAX_LANES);
     shape.divisor = (uint8_t)MIN(width & -width, MAX_LANES);
-    for (unsigned d = 0; d < 3; d++) {
-        box->step[d] = d ? 1 : length;
-        box->count[d] = (launch->global_size[d] + box->step[d] - 1) / box->step[d];
-    }
     return run_box(program, box, shape, launch);
 }
 

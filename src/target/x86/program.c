@@ -207,9 +207,10 @@ size_t x86_global_variable_bytes(const X86Program *program)
 X86Listing x86_list(X86Program *program, uint32_t kernel, Job *job, Buffer *text)
 {
     const KernelInfo *info = &program->infos[kernel];
-    Shape shape = {{TYPICAL_GROUP_SIZE, 1, 1}, .has_small_ids = true, .has_small_buffers = true};
-    if (program->kernels[kernel].ignores_groups)
-        shape = (Shape){{0}, false, MAX_LANES, MAX_LANES, true, true};
+    Shape shape = program->kernels[kernel].ignores_groups
+                      ? (Shape){.widest = MAX_LANES, .divisor = MAX_LANES}
+                      : (Shape){{TYPICAL_GROUP_SIZE, 1, 1}};
+    shape.has_small_ids = shape.has_small_buffers = true;
     for (unsigned d = 0; shape.size[0] && info->required_group_size[0] && d < 3; d++)
         shape.size[d] = (uint16_t)MIN(info->required_group_size[d], X86_MAX_GROUP_SIZE);
     shape.has_distinct_buffers = !program->kernels[kernel].makes_pointers;

@@ -14,10 +14,11 @@ typedef struct Shape {
     /* The work-items of one call. Zeroes mean a run along x, of any length and across work-groups.
      */
     uint16_t size[3];
-    uint16_t is_irregular;         /* not the local size that was asked for */
-    uint8_t widest;                /* of a run: the most lanes that are worth having */
-    uint8_t divisor;               /* of a run: a power of two that divides its length */
-    bool has_small_ids;            /* they fit 32 bits */
+    bool is_irregular;   /* not the local size that was asked for */
+    bool has_lone_items; /* a few, each in a group of its own, as in code that is meant for CPUs */
+    uint8_t widest;      /* of a run: the most lanes that are worth having */
+    uint8_t divisor;     /* of a run: a power of two that divides its length */
+    bool has_small_ids;  /* they fit 32 bits */
     bool has_small_buffers;        /* every offset into them does */
     uint16_t has_distinct_buffers; /* no two overlap, so that all are as good as `restrict` */
 } Shape;

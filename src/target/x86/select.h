@@ -54,7 +54,7 @@ typedef struct Cached {
 typedef struct ValueState {
     Operand home; /* none for a floating value, or for a test that its reader makes */
     Cached general, vector;
-    bool is_zero_extended; /* a narrow one that came from memory */
+    bool is_zero_extended; /* a narrow one whose lanes have no other bits */
 } ValueState;
 
 typedef struct OpenLoop {

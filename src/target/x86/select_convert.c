@@ -88,10 +88,29 @@ static Operand convert(Selector *s, Value v, unsigned index)
                          : low);
 }
 
+static bool is_top_of_dword(const Selector *s, Value v, unsigned bits)
+{
+    const IrInst *inst = inst_of(s, v);
+    int64_t count;
+    return inst->op == IR_LSHR && inst->type == IR_I32 &&
+           x86_small_constant(s, inst->args[1], &count) && (count & 31) + bits >= 32;
+}
+
+/* A narrow value with several readers is extended once, for all of them. */
 void x86_select_conversion(Selector *s, Value v)
 {
+    const IrInst *inst = inst_of(s, v);
+    unsigned bits = ir_type_bits(inst->type);
+    bool narrows = inst->op == IR_TRUNC && bits < 32;
+    bool is_clean = inst->op == IR_ZEXT || (narrows && is_top_of_dword(s, inst->args[0], bits));
+    bool cleans = narrows && !is_clean && s->uses[v].count > 1;
     Operand vectors[MAX_VECTORS];
-    for (unsigned i = 0; i < x86_vector_count(s, v); i++)
+    for (unsigned i = 0; i < x86_vector_count(s, v); i++) {
         vectors[i] = convert(s, v, i);
+        if (cleans)
+            vectors[i] =
+                x86_vector_op(s, X86_VANDPS, vectors[i], x86_splat(s, 4, low_mask(bits)), 0);
+    }
     x86_define_vectors(s, v, vectors);
+    s->values[v].is_zero_extended = is_clean || cleans;
 }

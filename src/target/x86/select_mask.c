@@ -42,9 +42,9 @@ Operand x86_greater(Selector *s, bool is_wide, bool is_signed, Operand x, Operan
 /* Gives the opposite for "not equal" and "less or equal". */
 static Operand compare_vectors(Selector *s, const IrInst *inst, unsigned index)
 {
-    bool wide = is_wide(s, inst->args[0]), is_signed = inst->op != IR_ULT && inst->op != IR_ULE;
-    Operand x = x86_extended_vector(s, inst->args[0], index, true),
-            y = x86_extended_vector(s, inst->args[1], index, true);
+    bool wide = is_wide(s, inst->args[0]), is_signed = inst->op == IR_SLT || inst->op == IR_SLE;
+    Operand x = x86_extended_vector(s, inst->args[0], index, is_signed),
+            y = x86_extended_vector(s, inst->args[1], index, is_signed);
     switch (inst->op) {
     case IR_IEQ:
     case IR_INE:

@@ -398,6 +398,25 @@ static bool select_lane_steps(Selector *s, Value v)
     return true;
 }
 
+static bool is_clean(const Selector *s, Value v)
+{
+    return inst_of(s, v)->op == IR_CONST || s->values[v].is_zero_extended;
+}
+
+static bool gives_clean_lanes(const Selector *s, const IrInst *inst)
+{
+    const Value *args = inst->args;
+    switch (inst->op) {
+    case IR_UMIN:
+    case IR_UMAX: return true;
+    case IR_AND: return is_clean(s, args[0]) || is_clean(s, args[1]);
+    case IR_OR:
+    case IR_XOR: return is_clean(s, args[0]) && is_clean(s, args[1]);
+    case IR_SELECT: return is_clean(s, args[1]) && is_clean(s, args[2]);
+    default: return false;
+    }
+}
+
 void x86_select_vector(Selector *s, Value v)
 {
     if (select_lane_steps(s, v))
@@ -406,4 +425,5 @@ void x86_select_vector(Selector *s, Value v)
     for (unsigned i = 0; i < x86_vector_count(s, v); i++)
         vectors[i] = compute(&(Slice){s, inst_of(s, v), i, is_wide(s, v)});
     x86_define_vectors(s, v, vectors);
+    s->values[v].is_zero_extended = gives_clean_lanes(s, inst_of(s, v));
 }
